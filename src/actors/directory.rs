@@ -16,7 +16,8 @@ pub struct DirectoryActor {
 
 impl DirectoryActor {
     pub fn new(world: &World, router: Router, shutdown: &Shutdown) -> Self {
-        let directory = Directory::new(router.hub_ids().collect(), world.settings.login_notices);
+        let directory =
+            Directory::new(router.hub_ids().collect(), world.settings.login_notices, router.clock().now_ms());
         Self { directory, router, _panic_guard: shutdown.panic_guard("the directory") }
     }
 }

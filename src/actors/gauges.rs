@@ -1,6 +1,7 @@
 //! What the actors measure as they run, for `/metrics` and the console to read.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::mem;
 use std::sync::atomic::{AtomicI64, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -16,8 +17,17 @@ const MAX_SCRIPT_ERRORS: usize = 100;
 
 #[derive(Default)]
 pub struct Gauges {
-    /// The zones that have ever been awake.
+    /// The zones that have ever been awake, less those of instances that have lost their actors.
     zones: Mutex<BTreeMap<ZoneId, ZoneStats>>,
+    /// The totals of those, by their square in the map's own space.
+    removed_zones: Mutex<BTreeMap<ZoneId, ZoneStats>>,
+    /// How long each hub has been busy since the last sample of the load, by its index.
+    hub_busy: Mutex<BTreeMap<u16, Duration>>,
+    load: Mutex<LoadSample>,
+    /// The zones that have been moved because of their load, between threads and between nodes.
+    pub thread_moves: AtomicU64,
+    pub node_moves: AtomicU64,
+    pub open_instances: AtomicU64,
     commits: Mutex<DurationHistogram>,
     disconnects: Mutex<BTreeMap<&'static str, u64>>,
     chat: Mutex<VecDeque<ChatLine>>,
@@ -38,6 +48,23 @@ pub struct ZoneStats {
     /// How many commands were waiting for the zone's last tick.
     pub queued_commands: usize,
     pub snapshot: Option<Arc<Snapshot>>,
+    /// How long the zone has been busy since the last sample of the load.
+    pub busy: Duration,
+}
+
+impl ZoneStats {
+    /// Adds the counters of another zone.
+    pub fn add_totals(&mut self, other: &Self) {
+        self.ticks.merge(&other.ticks);
+        self.handovers += other.handovers;
+    }
+}
+
+/// The share of one thread's time that each hub and each awake zone has lately taken.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct LoadSample {
+    pub hubs: BTreeMap<u16, f32>,
+    pub zones: BTreeMap<ZoneId, f32>,
 }
 
 /// A failure of a hook, for the console.
@@ -71,6 +98,14 @@ pub struct DurationHistogram {
 impl DurationHistogram {
     pub const BUCKET_BOUNDS_MS: [u64; 5] = [1, 5, 25, 100, 500];
 
+    pub fn merge(&mut self, other: &Self) {
+        self.count += other.count;
+        self.total += other.total;
+        for (count, more) in self.bucket_counts.iter_mut().zip(other.bucket_counts) {
+            *count += more;
+        }
+    }
+
     pub fn add(&mut self, duration: Duration) {
         self.count += 1;
         self.total += duration;
@@ -84,6 +119,42 @@ impl DurationHistogram {
 impl Gauges {
     pub fn zones(&self) -> MutexGuard<'_, BTreeMap<ZoneId, ZoneStats>> {
         lock(&self.zones)
+    }
+
+    /// The stats of the zones that have actors, and the totals of the instances' zones that no longer have, at one moment.
+    pub fn zones_and_removed(&self) -> [BTreeMap<ZoneId, ZoneStats>; 2] {
+        let zones = self.zones();
+        [zones.clone(), lock(&self.removed_zones).clone()]
+    }
+
+    pub fn remove_zone(&self, zone: ZoneId) {
+        let mut zones = self.zones();
+        if let Some(stats) = zones.remove(&zone) {
+            lock(&self.removed_zones).entry(zone.in_instance(None)).or_default().add_totals(&stats);
+        }
+    }
+
+    pub fn add_hub_busy(&self, hub: u16, busy: Duration) {
+        *lock(&self.hub_busy).entry(hub).or_default() += busy;
+    }
+
+    /// Turns the busy times of the last `elapsed` into loads, and keeps those for [`Gauges::load`].
+    pub fn sample_load(&self, elapsed: Duration) -> LoadSample {
+        let take_load = |busy: &mut Duration| mem::take(busy).div_duration_f32(elapsed);
+        let hubs = lock(&self.hub_busy).iter_mut().map(|(hub, busy)| (*hub, take_load(busy))).collect();
+        let mut zones = self.zones();
+        let busy_zones = zones.iter_mut().filter(|(_, stats)| !stats.busy.is_zero());
+        let sample = LoadSample {
+            hubs,
+            zones: busy_zones.map(|(zone, stats)| (*zone, take_load(&mut stats.busy))).collect(),
+        };
+        lock(&self.load).clone_from(&sample);
+        sample
+    }
+
+    /// The latest sample of the load.
+    pub fn load(&self) -> LoadSample {
+        lock(&self.load).clone()
     }
 
     pub fn commits(&self) -> MutexGuard<'_, DurationHistogram> {

@@ -1,6 +1,6 @@
 //! A hub's actor: it owns one thread's session actors, passes them their messages, and keeps them ticking.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::rc::Rc;
@@ -38,6 +38,7 @@ impl HubActor {
             new_connections: RefCell::default(),
             overrun_warnings: RefCell::default(),
             next_yield_ms: 0.into(),
+            busy: Cell::default(),
             clock: router.clock(),
             router,
             shutdown,

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::mem;
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 use tokio::sync::Notify;
 use tokio::{task, time};
@@ -47,6 +48,8 @@ pub struct HubRuntime {
     pub overrun_warnings: RefCell<RateLimiter>,
     /// The thread's zones get no turn before this time.
     pub next_yield_ms: Cell<u64>,
+    /// How long the hub has been busy in this tick, without its waits and the turns of its thread's zones.
+    pub busy: Cell<Duration>,
     pub router: Router,
     pub clock: Clock,
     pub shutdown: Shutdown,
@@ -55,6 +58,7 @@ pub struct HubRuntime {
 impl HubRuntime {
     /// Calls `act` with the hub and the time, and then sends the hub's outgoing envelopes.
     pub fn with_hub<T>(&self, act: impl FnOnce(&mut Hub, u64) -> T) -> T {
+        let began = Instant::now();
         let mut hub = self.hub.borrow_mut();
         if let Some(world) = self.router.running_world().newer_than(hub.world()) {
             hub.apply_reload(world);
@@ -62,6 +66,7 @@ impl HubRuntime {
         let outcome = act(&mut hub, self.clock.now_ms());
         self.router.send_all(hub.poll_outgoing());
         self.router.gauges().record_script_log(hub.poll_script_log(), String::new, self.clock.now_ms());
+        self.busy.set(self.busy.get() + began.elapsed());
         outcome
     }
 
@@ -91,11 +96,12 @@ impl HubRuntime {
         let wait_end_ms = self.clock.now_ms();
 
         let late_zones = if has_all_snapshots { Vec::new() } else { self.hub.borrow().late_zones() };
-        self.hub.borrow_mut().finish_tick();
+        self.with_hub(|hub, _| hub.finish_tick());
         let mut ended = Vec::new();
         let has_low_priority = self.write(&connections.high_priority, &mut ended).await;
         self.read(&connections.low_priority, Connection::process_input).await;
         self.write(&connections.low_priority, &mut ended).await;
+        self.router.gauges().add_hub_busy(self.id.index, self.busy.take());
         let reading_ms = read_end_ms - tick_start_ms;
         let waiting_ms = wait_end_ms - read_end_ms;
         let writing_ms = self.clock.now_ms() - wait_end_ms;

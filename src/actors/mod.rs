@@ -15,6 +15,8 @@ mod running_world;
 mod session;
 mod shutdown;
 mod storage;
+mod thread_balancer;
+mod threads;
 mod zone;
 
 use std::io;
@@ -29,17 +31,19 @@ use tokio::sync::mpsc;
 
 use self::directory::DirectoryActor;
 pub use self::gauges::ScriptError;
-pub use self::gauges::{DurationHistogram, ZoneStats};
+pub use self::gauges::{DurationHistogram, LoadSample, ZoneStats};
 use self::hub::{CloseAllSessions, HubActor};
 use self::router::ActorMessage;
 pub use self::router::Router;
 use self::running_world::RunningWorld;
 pub use self::shutdown::{FatalError, PanicGuard, Shutdown};
 use self::storage::Storage;
+pub use self::thread_balancer::ThreadBalancer;
+use self::threads::{Thread, Threads};
 use crate::auth::{Argon2Hasher, Authenticator, JwtVerifier};
 use crate::cluster::Node;
 use crate::content::World;
-use crate::model::ZoneId;
+
 use crate::net::IdlePoller;
 use crate::session::Hub;
 use crate::store::Lookup;
@@ -66,10 +70,8 @@ impl Actors {
         shutdown: Shutdown,
     ) -> io::Result<Self> {
         let idle_pollers = (0..workers.get()).map(|_| IdlePoller::new()).collect::<io::Result<Vec<_>>>()?;
-        let threads: Vec<_> = (0..usize::from(workers.get()) + world.zone_settings.threads.len())
-            .map(|_| Arbiter::new())
-            .collect();
-        let running_world = RunningWorld::new(world.clone(), threads.iter().map(Arbiter::handle).collect());
+        let (thread_handles, threads) = Threads::start(workers.get().into(), &world);
+        let running_world = RunningWorld::new(world.clone(), thread_handles);
         // Every address exists before any actor does, so that each can be given all the others.
         let (hubs, hub_mailboxes): (Vec<_>, Vec<_>) = (0..workers.get()).map(|_| mailbox()).unzip();
         let (directory, directory_mailbox) = mailbox();
@@ -92,13 +94,12 @@ impl Actors {
         let directory = DirectoryActor::new(&world, router.clone(), &shutdown);
         Context::with_receiver(directory_mailbox).run(directory);
 
-        for (((id, mailbox), idle_poller), thread) in
-            router.hub_ids().zip(hub_mailboxes).zip(idle_pollers).zip(&threads)
-        {
+        for ((id, mailbox), idle_poller) in router.hub_ids().zip(hub_mailboxes).zip(idle_pollers) {
+            let thread = router.running_world().threads.handle(Thread::Worker(id.index.into()));
             let world = world.clone();
             let router = router.clone();
             let shutdown = shutdown.clone();
-            start_actor_on(&thread.handle(), mailbox, move || {
+            start_actor_on(thread, mailbox, move || {
                 let mut hub = Hub::new(id, world);
                 hub.set_login_service(has_login_service);
                 HubActor::new(hub, idle_poller, router, shutdown)
@@ -133,21 +134,6 @@ impl Actors {
         self.authenticator.join().ok();
         self.job_runner.join().ok();
         self.storage.finish(&self.router, timeout)
-    }
-}
-
-/// The index of the thread that runs a zone. Dedicated threads come after the shared threads.
-///
-/// Other zones are spread over the shared threads along diagonals, so that the zones round any corner,
-/// where a crowd would load them all, are on different threads.
-fn zone_thread_index(zone: ZoneId, world: &World, shared_threads: usize) -> usize {
-    match world.zone_settings.threads.values().position(|group| group.contains(&zone)) {
-        Some(group) => shared_threads + group,
-        None => {
-            let rows_apart = if shared_threads > 2 { 2 } else { 1 };
-            (zone.column + zone.row * rows_apart + i32::from(zone.space.map.0))
-                .rem_euclid(shared_threads as i32) as usize
-        }
     }
 }
 

@@ -123,9 +123,7 @@ impl Router {
 
     fn deliver(&self, envelope: Envelope) {
         match envelope {
-            Envelope::Zone(id, message) => {
-                _ = self.running_world().with_zone(id, |zone| zone.do_send(ActorMessage(message)))
-            }
+            Envelope::Zone(id, message) => self.running_world().deliver(id, message, self),
             Envelope::Hub(id, message) => self.hub(id).do_send(ActorMessage(message)),
             Envelope::Session(id, message) => self.hub(id.hub).do_send(ActorMessage((id, message))),
             Envelope::Directory(message) => self.send_to_local_directory(message),

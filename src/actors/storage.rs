@@ -93,6 +93,7 @@ fn serve(mut store: Box<dyn Store>, jobs: Receiver<StoreJob>, router: &Router) -
         trace!(requests = count, took_ms = began.elapsed().as_millis(), "commit");
         router.gauges().store_queue.fetch_sub(count as i64, Ordering::Relaxed);
         router.gauges().commits().add(began.elapsed());
+        router.gauges().open_instances.store(store.instance_count() as u64, Ordering::Relaxed);
         if let Some(task) = next_task {
             router.send_all(task(&mut *store)?);
         }

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use actix::Handler;
 use tokio::net::TcpListener;
 
+use super::threads::default_thread;
 use super::zone::ZoneActor;
 use super::*;
 use crate::client::{Client, ClientError, News, Request, View};
 use crate::content::{Content, Limits};
-use crate::model::{MapId, Space};
+use crate::model::{MapId, Space, ZoneId};
 use crate::net::{Acceptor, NewConnection, Quotas, Socket, TrustedProxies};
 use crate::protocol::Protocol;
 use crate::protocol::native::wire::{Hello, event, goodbye};
@@ -78,13 +79,12 @@ fn zones_are_spread_over_the_workers_except_those_with_a_thread_of_their_own() {
     let world = world(
         r#"{ map = "plain", from = [3, 3], thread = "a" }, { map = "plain", from = [0, 2], to = [1, 3], thread = "b" }"#,
     );
-    let rows: Vec<_> = (0..4)
-        .map(|row| [0, 1, 2, 3].map(|column| zone_thread_index(zone(column, row), &world, 2)))
-        .collect();
-    assert_eq!(rows, [[0, 1, 0, 1], [1, 0, 1, 0], [3, 3, 0, 1], [3, 3, 1, 2]]);
+    let thread_of = |column, row, workers| default_thread(zone(column, row), &world, workers);
+    let rows: Vec<_> = (0..4).map(|row| [0, 1, 2, 3].map(|column| thread_of(column, row, 2))).collect();
+    let [w0, w1, a, b] = [Thread::Worker(0), Thread::Worker(1), Thread::Dedicated(0), Thread::Dedicated(1)];
+    assert_eq!(rows, [[w0, w1, w0, w1], [w1, w0, w1, w0], [b, b, w0, w1], [b, b, w1, a]]);
 
-    let round_a_corner =
-        [zone(1, 0), zone(2, 0), zone(1, 1), zone(2, 1)].map(|zone| zone_thread_index(zone, &world, 4));
+    let round_a_corner = [(1, 0), (2, 0), (1, 1), (2, 1)].map(|(column, row)| thread_of(column, row, 4));
     assert_eq!(BTreeSet::from(round_a_corner).len(), 4);
 }
 

@@ -1,5 +1,5 @@
 //! A zone's actor: it creates the zone when it is first needed, keeps its time, and replaces it after a panic.
-//! In a cluster every node has an actor for each zone, and all but the owner's forward their messages.
+//! In a cluster every node has an actor for each zone of the open world, and all but the owner's forward their messages.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc;
@@ -11,11 +11,16 @@ use tracing::{error, warn};
 use super::router::{ActorMessage, Router};
 use crate::clock::Clock;
 use crate::cluster::ZoneHost;
-use crate::model::{EntityId, Rate, RateLimiter, ScriptState, ToZone, ZoneId};
+use crate::model::{EntityId, Envelope, Rate, RateLimiter, ScriptState, ToZone, ZoneId};
 
-use crate::zone::Zone;
+use super::threads::Thread;
+use crate::zone::{Zone, ZoneState};
 
 const SOFT_CAP_WARNINGS: Rate = Rate::new(1, 60);
+
+/// The actor of an instance's zone retires when the zone has been disposable at two checks in a row. Until then the zone
+/// can still tell a session where its player has gone.
+const RETIRE_CHECK_EVERY: Duration = Duration::from_secs(3);
 
 pub struct ZoneActor {
     id: ZoneId,
@@ -31,26 +36,41 @@ pub struct ZoneActor {
     overrun_warnings: RateLimiter,
     soft_cap_warnings: RateLimiter,
     queued_commands: usize,
+    /// How long the zone has been busy since its last tick.
+    busy: Duration,
+    /// Whether the router has forgotten this actor. It then forwards what is left in its mailbox, and ends.
+    is_retired: bool,
 }
 
 impl ZoneActor {
-    pub fn new(id: ZoneId, zone_host: Option<ZoneHost>, router: Router) -> Self {
+    /// `state` is that of a zone which has been running on another thread.
+    pub fn new(
+        id: ZoneId,
+        zone_host: Option<ZoneHost>,
+        state: Option<Box<ZoneState>>,
+        router: Router,
+    ) -> Self {
         Self {
             id,
             clock: router.clock(),
+            zone: state.map(|state| Zone::unpack(*state, id, router.running_world().world()).into()),
             router,
-            zone: None,
             zone_host,
             next_timer_ms: None,
             is_tick_queued: false,
             overrun_warnings: RateLimiter::default(),
             soft_cap_warnings: RateLimiter::default(),
             queued_commands: 0,
+            busy: Duration::ZERO,
+            is_retired: false,
         }
     }
 
     /// Delivers a message to the zone if it runs here, and otherwise forwards it. Also acts on a new cluster map.
     fn route(&mut self, message: Option<ToZone>, context: &mut Context<Self>) {
+        if self.is_retired {
+            return self.router.send_all(message.map(|message| Envelope::Zone(self.id, message)));
+        }
         let Some((zone_host, node)) = self.zone_host.as_mut().zip(self.router.node()) else {
             if let Some(message) = message {
                 self.deliver(message, context);
@@ -59,9 +79,10 @@ impl ZoneActor {
         };
         let was_here = self.zone.is_some();
         let cluster_map = node.cluster_map();
+        let history = node.map_history();
         let world = self.router.running_world().world();
         let route = AssertUnwindSafe(|| {
-            zone_host.route(&mut self.zone, message, &cluster_map, &world, self.clock.now_ms())
+            zone_host.route(&mut self.zone, message, (&cluster_map, &history), &world, self.clock.now_ms())
         });
         let Ok((messages, forwarded)) = panic::catch_unwind(route) else { return self.log_panic() };
         self.router.send_all(forwarded);
@@ -125,6 +146,7 @@ impl ZoneActor {
     /// Returns the time at which the zone is next due; `None` if it sleeps, does not exist, or has panicked.
     fn with_zone_catching_panic(&mut self, act: impl FnOnce(&mut Self, &mut Zone, u64)) -> Option<u64> {
         let mut zone = self.zone.take()?;
+        let began = Instant::now();
         let now_ms = self.clock.now_ms();
         let run_action = AssertUnwindSafe(|| {
             if let Some(world) = self.router.running_world().newer_than(zone.world()) {
@@ -138,6 +160,7 @@ impl ZoneActor {
             return None;
         }
         self.router.send_all(zone.poll_outgoing());
+        self.busy += began.elapsed();
         self.zone.insert(zone).poll_due_ms()
     }
 
@@ -176,9 +199,30 @@ impl ZoneActor {
         let mut gauges = self.router.gauges().zones();
         let gauge = gauges.entry(self.id).or_default();
         gauge.ticks.add(took);
+        gauge.busy += std::mem::take(&mut self.busy);
         gauge.handovers += zone.poll_handovers();
         gauge.queued_commands = std::mem::take(&mut self.queued_commands);
         gauge.snapshot = zone.snapshot().cloned();
+    }
+
+    /// Keeps checking whether the zone of an instance is still needed, and retires once it is not.
+    fn schedule_retire_check(&self, was_disposable: bool, context: &mut Context<Self>) {
+        context.run_later(RETIRE_CHECK_EVERY, move |actor, context| {
+            let is_waiting =
+                actor.zone_host.as_ref().is_some_and(|host| host.is_waiting(actor.clock.now_ms()));
+            let is_disposable = !is_waiting && actor.zone.as_ref().is_none_or(|zone| zone.is_disposable());
+            if actor.is_retired {
+                return;
+            }
+            if is_disposable && was_disposable {
+                actor.is_retired = true;
+                actor.zone = None;
+                actor.router.gauges().remove_zone(actor.id);
+                actor.router.running_world().remove_actor(actor.id);
+            } else {
+                actor.schedule_retire_check(is_disposable, context);
+            }
+        });
     }
 
     fn wake_at(&mut self, due_ms: u64, context: &mut Context<Self>) {
@@ -195,6 +239,16 @@ impl ZoneActor {
 
 impl Actor for ZoneActor {
     type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        if self.id.space.instance.is_some() {
+            self.schedule_retire_check(false, context);
+        }
+        if self.zone.is_some() {
+            self.route(None, context);
+            self.run_and_schedule(context, |_, _| {});
+        }
+    }
 }
 
 impl Handler<ActorMessage<ToZone>> for ZoneActor {
@@ -214,6 +268,30 @@ impl Handler<ActorMessage<CheckForUpdates>> for ZoneActor {
     fn handle(&mut self, _: ActorMessage<CheckForUpdates>, context: &mut Context<Self>) {
         self.route(None, context);
         self.run_and_schedule(context, |_, _| {});
+    }
+}
+
+/// An order to carry on, between two ticks, on another thread.
+pub struct MoveToThread(pub Thread);
+
+impl Handler<ActorMessage<MoveToThread>> for ZoneActor {
+    type Result = ();
+
+    fn handle(
+        &mut self,
+        ActorMessage(MoveToThread(thread)): ActorMessage<MoveToThread>,
+        _: &mut Context<Self>,
+    ) {
+        if !std::mem::replace(&mut self.is_retired, true) {
+            let state = self.zone.take().map(|zone| zone.pack());
+            self.router.running_world().replace_actor(
+                self.id,
+                thread,
+                self.zone_host.take(),
+                state,
+                &self.router,
+            );
+        }
     }
 }
 

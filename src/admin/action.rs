@@ -42,6 +42,19 @@ pub enum Action {
         #[arg(value_parser = parse_finite)]
         z: f32,
     },
+    /// Moves a character into an open instance, by default to where warps lead in
+    #[command(allow_negative_numbers = true)]
+    SendToInstance {
+        player: String,
+        map: String,
+        key: String,
+        #[arg(value_parser = parse_finite, requires = "z")]
+        x: Option<f32>,
+        #[arg(value_parser = parse_finite)]
+        z: Option<f32>,
+    },
+    /// Closes an instance. Its players go to the exit, and its data, objects and piles are deleted
+    CloseInstance { map: String, key: String },
     /// Creates items in a character's bag; by default one
     Give { player: String, item: String, count: Option<u32> },
     /// Destroys a character's items, worn ones last; by default one

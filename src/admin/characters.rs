@@ -44,6 +44,9 @@ impl Characters {
     pub fn teleport(&self, player: &str, issuer: &str, map: &str, to: Vec2) -> Result<(), OperatorError> {
         let world = self.router.running_world().world();
         let place = world.maps.highest_ground(map, to).map_err(Invalid)?;
+        if world.maps[place.space].is_instanced {
+            return Err(Invalid(format!("the map {map:?} is instanced; use `send-to-instance`")));
+        }
         let saved_state = world.maps.saved_state(place, 0.0);
         self.command(player, issuer, CharacterAdminCommand::Teleport(place, saved_state.into()))
     }

@@ -49,6 +49,11 @@ impl NodeCallbacks for ClusterHandler {
                 router.refresh_zone(*zone);
             }
         }
+        for zone in router.running_world().instance_zones() {
+            if old.node_of(zone) != new.node_of(zone) {
+                router.refresh_zone(zone);
+            }
+        }
         let hubs = if new.leader == me { new.hubs() } else { Vec::new() };
         router.send_to_local_directory(ToDirectory::HubsChanged { term: new.leader_since_version, hubs });
         router.wake_store();
@@ -81,6 +86,8 @@ impl NodeCallbacks for ClusterHandler {
             NodeRequest::CheckWorld => encode(&countdown.check_world_locally()),
             NodeRequest::Countdown(restart) => encode(&NodeResult::Ok(countdown.set_locally(restart))),
             NodeRequest::RefreshTokens => encode(&tokens.refresh()),
+            NodeRequest::Load => encode(&NodeResult::Ok(self.services.router.gauges().load())),
+            NodeRequest::InstanceEntities(id) => encode(&NodeResult::Ok(overview.local_entities_in(id))),
             NodeRequest::Ping => encode(&NodeResult::Ok(())),
         }
     }

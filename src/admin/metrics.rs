@@ -1,5 +1,6 @@
 //! The server's metrics, in Prometheus's text format.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -41,22 +42,46 @@ impl Metrics {
     }
 
     fn add_zones(&self, families: &mut MetricFamilies) {
-        let zones = self.router.gauges().zones().clone();
+        let [zones, removed_zones] = self.router.gauges().zones_and_removed();
+        let load = self.router.gauges().load();
         // Read the world after the gauges, so that it has every map that they have.
         let world = self.router.running_world().world();
         let zone_label = |zone: ZoneId| with_label("zone", &world.zones.name(zone));
-        let zones: Vec<_> = zones.into_iter().map(|(zone, gauge)| (zone_label(zone), gauge)).collect();
-        let per_zone =
-            |read: fn(&ZoneStats) -> f64| zones.iter().map(move |(zone, gauge)| (zone.clone(), read(gauge)));
+        // All the instances of a map share its series, whose number would otherwise have no bound.
+        let mut series = BTreeMap::<_, ZoneSeries>::new();
+        for (zone, stats) in &zones {
+            let name = if zone.space.instance.is_some() {
+                world.zones.name_in_all_instances(*zone)
+            } else {
+                world.zones.name(*zone)
+            };
+            series.entry(name).or_default().add(stats, load.zones.get(zone).copied().unwrap_or(0.0));
+        }
+        for (zone, stats) in &removed_zones {
+            series.entry(world.zones.name_in_all_instances(*zone)).or_default().add(stats, 0.0);
+        }
+        let zones: Vec<_> =
+            series.into_iter().map(|(name, series)| (with_label("zone", &name), series)).collect();
+        let per_zone = |read: fn(&ZoneSeries) -> f64| {
+            zones.iter().map(move |(zone, series)| (zone.clone(), read(series)))
+        };
 
-        let ticks = zones.iter().map(|(zone, gauge)| (zone.clone(), gauge.ticks));
+        families.add_values(
+            "zone_load",
+            "The share of one thread's time that a zone takes.",
+            per_zone(|it| it.load.into()),
+        );
+        let hubs =
+            load.hubs.iter().map(|(hub, load)| (with_label("hub", &hub.to_string()), f64::from(*load)));
+        families.add_values("hub_load", "The share of its thread's time that a hub takes.", hubs);
+        let ticks = zones.iter().map(|(zone, gauge)| (zone.clone(), gauge.totals.ticks));
         families.add_histograms("zone_tick_seconds", "How long a zone's ticks take.", ticks);
         families.add_values(
             "zone_entities",
             "Players, NPCs and piles in a zone.",
-            per_zone(|it| count_entities(it, false)),
+            per_zone(|it| it.entities as f64),
         );
-        families.add_values("zone_players", "Players in a zone.", per_zone(|it| count_entities(it, true)));
+        families.add_values("zone_players", "Players in a zone.", per_zone(|it| it.players as f64));
         let soft_caps =
             world.zone_settings.soft_caps.iter().map(|(zone, cap)| (zone_label(*zone), f64::from(*cap)));
         families.add_values(
@@ -67,7 +92,7 @@ impl Metrics {
         families.add_values(
             "zone_handovers_total",
             "Players that a zone has taken over.",
-            per_zone(|it| it.handovers as f64),
+            per_zone(|it| it.totals.handovers as f64),
         );
         families.add_values(
             "zone_queue",
@@ -85,6 +110,22 @@ impl Metrics {
             "commit_seconds",
             "How long the store takes over a group of requests.",
             commits,
+        );
+        families.add_value(
+            "instances",
+            "Open instances. In a cluster only the steward counts them.",
+            load(&gauges.open_instances),
+        );
+        families.add_value(
+            "instance_zones",
+            "Zones of instances that are in memory.",
+            self.router.running_world().instance_zones().len() as f64,
+        );
+        let moves = [("threads", &gauges.thread_moves), ("nodes", &gauges.node_moves)];
+        families.add_values(
+            "zone_moves_total",
+            "Zones that have been moved because of their load.",
+            moves.map(|(between, count)| (with_label("between", between), load(count))),
         );
         let jobs = *gauges.jobs();
         let outcomes = [("done", jobs.done), ("failed", jobs.failed), ("set_aside", jobs.set_aside)];
@@ -165,9 +206,25 @@ fn add_node(node: &Node, families: &mut MetricFamilies) {
     );
 }
 
-fn count_entities(gauge: &ZoneStats, only_players: bool) -> f64 {
-    let entities = gauge.snapshot.iter().flat_map(|snapshot| snapshot.entities());
-    entities.filter(|it| !only_players || it.entity.is_player()).count() as f64
+/// The values of one zone, or the sums over one square of all a map's instances.
+#[derive(Default)]
+struct ZoneSeries {
+    totals: ZoneStats,
+    entities: usize,
+    players: usize,
+    queued_commands: usize,
+    load: f32,
+}
+
+impl ZoneSeries {
+    fn add(&mut self, stats: &ZoneStats, load: f32) {
+        let entities = stats.snapshot.as_ref().map_or(&[][..], |snapshot| snapshot.entities());
+        self.totals.add_totals(stats);
+        self.entities += entities.len();
+        self.players += entities.iter().filter(|it| it.entity.is_player()).count();
+        self.queued_commands += stats.queued_commands;
+        self.load += load;
+    }
 }
 
 fn load(counter: &AtomicU64) -> f64 {

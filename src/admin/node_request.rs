@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::countdown::Restart;
-use crate::model::{AdminCommand, Call};
+use crate::model::{AdminCommand, Call, InstanceId};
 
 #[derive(Serialize, Deserialize)]
 pub enum NodeRequest {
@@ -31,12 +31,21 @@ pub enum NodeRequest {
     Entities(String),
     /// Run `on.call`.
     Call(Call),
+    /// Report the latest load of its hubs and zones.
+    Load,
+    /// List the entities of an instance.
+    InstanceEntities(InstanceId),
 }
 
 impl NodeRequest {
     pub fn timeout(&self) -> Duration {
         Duration::from_secs(match self {
-            Self::Report | Self::Chat(_) | Self::RefreshTokens | Self::Ping => 1,
+            Self::Report
+            | Self::Load
+            | Self::InstanceEntities(_)
+            | Self::Chat(_)
+            | Self::RefreshTokens
+            | Self::Ping => 1,
             Self::ScriptErrors | Self::Entities(_) => 2,
             Self::Countdown(_) => 5,
             Self::AdminCommand { .. } | Self::Call(_) => 15,

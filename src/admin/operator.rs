@@ -13,7 +13,9 @@ use super::countdown::Countdown;
 use super::error::check_length;
 use super::guests::GuestExpiry;
 use super::inspector::Inspector;
+use super::instances::Instances;
 use super::metrics::Metrics;
+use super::node_balancer::NodeBalancer;
 use super::nodes::Nodes;
 use super::overview::Overview;
 use super::reload::Reloader;
@@ -24,7 +26,7 @@ use super::tokens::{TokenScope, Tokens};
 use super::webhook_sender::WebhookSender;
 use super::webhooks::Webhooks;
 use super::{Action, AdminSettings, LoadedFiles, OperatorError, Query, QueryResult, perform, query};
-use crate::actors::{Router, Shutdown};
+use crate::actors::{Router, Shutdown, ThreadBalancer};
 use crate::cluster::{ClusterChange, NodeCallbacks, NodeState};
 use crate::content::Problem;
 use crate::model::{AdminCommand, Call, CallResult, Envelope, Message, Spawn, ToDirectory};
@@ -46,6 +48,7 @@ pub(super) struct AdminServices {
     pub characters: Characters,
     pub spawns: SpawnEditor,
     pub shared_state: SharedStateAdmin,
+    pub instances: Instances,
     pub calls: Calls,
     pub webhooks: Webhooks,
     pub overview: Overview,
@@ -85,6 +88,7 @@ impl Operator {
             characters: Characters::new(&router),
             spawns: SpawnEditor::new(&router, reloader.clone()),
             shared_state: SharedStateAdmin::new(&router),
+            instances: Instances::new(&router),
             calls: Calls::new(&router),
             webhooks: Webhooks::new(&router),
             overview: Overview::new(&router),
@@ -177,7 +181,9 @@ impl Operator {
         tasks.spawn(GuestExpiry::new(router).run());
         tasks.spawn(WebhookSender::new(router).run());
         tasks.spawn(countdown.clone().run());
+        tasks.spawn(ThreadBalancer::new(router.clone()).run());
         if router.node().is_some() {
+            tasks.spawn(NodeBalancer::new(router).run());
             tasks.spawn(tokens.clone().keep_refreshing());
         }
         if watches_files {

@@ -11,7 +11,9 @@ use super::node_request::NodeRequest;
 use super::nodes::Nodes;
 use crate::actors::Router;
 use crate::cluster::Member;
-use crate::model::{ChatLine, NodeId, ZoneId};
+use crate::model::{ChatLine, EntityId, InstanceId, NodeId, SnapshotEntity, ZoneId};
+
+const MAX_INSTANCE_ENTITIES: usize = 1000;
 
 /// One node's zones and load.
 #[derive(Serialize, Deserialize)]
@@ -26,16 +28,27 @@ pub struct NodeReport {
 }
 
 #[derive(Serialize, Deserialize)]
-struct ZoneReport {
-    id: ZoneId,
-    players: Vec<PlayerPosition>,
+pub struct ZoneReport {
+    pub id: ZoneId,
+    pub players: Vec<PlayerPosition>,
     entities: usize,
     tick_ms: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-struct PlayerPosition {
+pub struct PlayerPosition {
+    pub name: Arc<str>,
+    x: f32,
+    z: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct EntitySummary {
+    id: EntityId,
     name: Arc<str>,
+    template: String,
+    is_player: bool,
+    is_dead: bool,
     x: f32,
     z: f32,
 }
@@ -50,7 +63,7 @@ impl Overview {
         Self { router: router.clone(), nodes: Nodes::new(router) }
     }
 
-    /// The world's maps, the zones that are awake, and the totals of all nodes.
+    /// The open world's maps, its zones that are awake, and the totals of all nodes.
     pub fn zones(&self) -> Value {
         let reports = self.reports();
         // Read the world after the reports, so that it has every map that they have.
@@ -58,7 +71,9 @@ impl Overview {
         let cluster_map = self.router.node().map(|node| node.cluster_map());
         let zones =
             reports.iter().flat_map(|(node, report)| report.zones.iter().map(move |zone| (*node, zone)));
-        let zones = zones.map(|(node, ZoneReport { id, players, entities, tick_ms })| {
+        let (in_instances, zones): (Vec<_>, Vec<_>) =
+            zones.partition(|(_, zone)| zone.id.space.instance.is_some());
+        let zones = zones.into_iter().map(|(node, ZoneReport { id, players, entities, tick_ms })| {
             json!({
                 "map": world.maps[id.space].id,
                 "column": id.column,
@@ -70,7 +85,7 @@ impl Overview {
                 "node": cluster_map.as_ref().map(|it| it.name_of(node)),
             })
         });
-        let maps = world.maps.active().map(
+        let maps = world.maps.active().filter(|(_, map)| !map.is_instanced).map(
             |(_, map)| json!({ "id": map.id, "min": map.terrain.bounds().min, "max": map.terrain.bounds().max }),
         );
         let sum =
@@ -81,6 +96,8 @@ impl Overview {
             "zone_size_m": world.settings.zone_size_m,
             "maps": maps.collect::<Vec<_>>(),
             "zones": zones.collect::<Vec<_>>(),
+            "instance_zones": in_instances.len(),
+            "instance_players": in_instances.iter().map(|(_, zone)| zone.players.len()).sum::<usize>(),
             "clock_ms": self.router.clock().now_ms(),
             "handovers": sum(|it| it.handovers),
             "commits": sum(|it| it.commits),
@@ -103,12 +120,15 @@ impl Overview {
             let assignments = || zones.iter().map(|zone| (world.zones.name(*zone), &cluster_map.zones[zone]));
             let moved_here =
                 assignments().filter(|(_, assignment)| assignment.moved_to.as_ref() == Some(&member.name));
+            let balanced_here =
+                assignments().filter(|(_, assignment)| assignment.balanced_to.as_ref() == Some(&member.name));
             let wanted_elsewhere = assignments().filter_map(|(zone, assignment)| {
                 let wanted = assignment.moved_to.as_ref().or(assignment.pinned_to.as_ref())?;
                 (*wanted != member.name).then_some((zone, wanted))
             });
             json!({
                 "moved_here": moved_here.map(|(zone, _)| zone).collect::<Vec<_>>(),
+                "balanced_here": balanced_here.map(|(zone, _)| zone).collect::<Vec<_>>(),
                 "standing_in_for": wanted_elsewhere.collect::<BTreeMap<_, _>>(),
                 "name": member.name,
                 "state": member.state,
@@ -140,9 +160,40 @@ impl Overview {
         self.router.gauges().chat().into_iter().filter(is_wanted).collect()
     }
 
+    /// Every zone that is awake, with its node.
+    pub fn awake_zones(&self) -> impl Iterator<Item = (NodeId, ZoneReport)> {
+        self.reports()
+            .into_iter()
+            .flat_map(|(node, report)| report.zones.into_iter().map(move |zone| (node, zone)))
+    }
+
+    /// The entities in the awake zones of an instance, up to a limit for each node.
+    pub fn entities_in(&self, instance: InstanceId) -> Vec<EntitySummary> {
+        let request = NodeRequest::InstanceEntities(instance);
+        let answers = self.nodes.request_from_all(&request, || Ok(self.local_entities_in(instance)));
+        answers.into_iter().flat_map(|(_, entities)| entities.unwrap_or_default()).collect()
+    }
+
+    pub fn local_entities_in(&self, instance: InstanceId) -> Vec<EntitySummary> {
+        let zones = self.router.gauges().zones();
+        let of_instance = zones.iter().filter(|(zone, _)| zone.space.instance == Some(instance));
+        let snapshots = of_instance.filter_map(|(_, stats)| stats.snapshot.as_ref());
+        let entities = snapshots.flat_map(|snapshot| snapshot.entities()).take(MAX_INSTANCE_ENTITIES);
+        let summarize = |SnapshotEntity { entity, .. }: &SnapshotEntity| EntitySummary {
+            id: entity.id,
+            name: entity.info.name.clone(),
+            template: entity.info.archetype.id.clone(),
+            is_player: entity.is_player(),
+            is_dead: entity.is_dead(),
+            x: entity.motion.place.position.x,
+            z: entity.motion.place.position.z,
+        };
+        entities.map(summarize).collect()
+    }
+
     pub fn local_report(&self) -> NodeReport {
         let gauges = self.router.gauges();
-        let zone_stats = gauges.zones().clone();
+        let [zone_stats, removed_zones] = gauges.zones_and_removed();
         let commits = *gauges.commits();
         let zones = zone_stats.iter().filter_map(|(id, gauge)| {
             let entities = gauge.snapshot.as_ref()?.entities();
@@ -162,7 +213,7 @@ impl Overview {
         NodeReport {
             zones: zones.collect(),
             connections: gauges.connections.load(Relaxed),
-            handovers: zone_stats.values().map(|gauge| gauge.handovers).sum(),
+            handovers: zone_stats.values().chain(removed_zones.values()).map(|gauge| gauge.handovers).sum(),
             commits: commits.count,
             commit_ms: commits.total.as_secs_f64() * 1000.0,
             sent_bytes: gauges.sent_bytes.load(Relaxed),

@@ -109,6 +109,13 @@ fn dispatch(services: &AdminServices, issuer: &str, action: Action) -> Result<Op
         Action::Drain { node } => nodes.drain(&node),
         Action::Undrain { node } => nodes.undrain(&node),
         Action::Teleport { player, map, x, z } => characters.teleport(&player, issuer, &map, Vec2::new(x, z)),
+        Action::SendToInstance { x, z, .. } if x.is_some() != z.is_some() => {
+            Err(OperatorError::Invalid("give both `x` and `z`, or neither".into()))
+        }
+        Action::SendToInstance { player, map, key, x, z } => {
+            services.instances.send_player(&player, issuer, (&map, &key), x.zip(z).map(Vec2::from))
+        }
+        Action::CloseInstance { map, key } => services.instances.close(&map, &key, issuer),
         Action::Give { player, item, count } => characters.give(&player, issuer, &item, count.unwrap_or(1)),
         Action::Take { player, item, count } => characters.take(&player, issuer, &item, count.unwrap_or(1)),
         Action::Follow { player } => characters.command(&player, issuer, CharacterAdminCommand::LogHandovers),

@@ -90,6 +90,17 @@ pub enum Query {
     },
     /// The webhooks that have a URL or waiting messages.
     Webhooks,
+    /// A page of the open instances whose map or key contains the text.
+    Instances {
+        #[serde(rename = "q")]
+        text: String,
+        after: Option<String>,
+    },
+    /// One instance, with its data and entities.
+    Instance {
+        #[serde(rename = "q")]
+        id: String,
+    },
     /// Whether the items add up.
     Audit,
     /// A backup of all stored data.
@@ -128,6 +139,8 @@ pub(super) fn answer(
         Query::Container { key } => json!(store.shared_lookup()?.container(&key)?),
         Query::Jobs { text } => shared_state.jobs(&text)?,
         Query::Webhooks => webhooks.list()?,
+        Query::Instances { text, after } => services.instances.list(&text, after.as_deref())?,
+        Query::Instance { id } => services.instances.details(&id)?,
         Query::Audit => json!(AuditReader::from_source(collect_pages(store.snapshot()?)?).audit()?),
         Query::Backup => {
             info!(token = issuer, "backup downloaded");

@@ -9,7 +9,9 @@ use super::nodes::Nodes;
 use crate::actors::Router;
 use crate::model::{AdminCommand, Envelope};
 use crate::store::audit::AuditReader;
-use crate::store::{AdminOutcome, Lookup, RecordPages, RecordSource, SharedLookup, Store, StoreError};
+use crate::store::{
+    AdminOutcome, InstanceLookup, Lookup, RecordPages, RecordSource, SharedLookup, Store, StoreError,
+};
 
 /// How long an admin command is retried while the leader is changing.
 const LEADER_TIMEOUT: Duration = Duration::from_secs(5);
@@ -49,6 +51,10 @@ impl StoreClient {
 
     pub fn shared_lookup(&self) -> Result<SharedLookup, OperatorError> {
         self.source().map(SharedLookup::new)
+    }
+
+    pub fn instance_lookup(&self) -> Result<InstanceLookup, OperatorError> {
+        self.source().map(InstanceLookup::new)
     }
 
     /// Runs a command, and turns any outcome but success into an error about `subject`.

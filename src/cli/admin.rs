@@ -63,6 +63,15 @@ enum Command {
     Container { key: String },
     /// Shows up to 200 jobs whose name or key contains the text, those that are set aside first
     Jobs { text: Option<String> },
+    /// Lists a page of the open instances whose map or key contains the text
+    Instances {
+        text: Option<String>,
+        /// The `next` of the page before
+        #[arg(long)]
+        after: Option<String>,
+    },
+    /// Shows one instance, with its data and entities
+    Instance { id: String },
     /// Lists the webhooks
     Webhooks,
     #[command(flatten)]
@@ -96,6 +105,8 @@ pub fn run(Args { command, data, remote }: Args) -> CommandResult {
         }
         Command::Container { key } => query_as_json("container", Some(key))?,
         Command::Jobs { text } => query_as_json("jobs", text)?,
+        Command::Instances { text, after } => page_as_json("instances", &[("q", text), ("after", after)])?,
+        Command::Instance { id } => query_as_json("instance", Some(id))?,
         Command::Webhooks => query_as_json("webhooks", None)?,
         Command::Spawns => String::from_utf8(remote.get(&data, "spawns.toml", "")?)?,
         Command::Action(action) => {

@@ -43,12 +43,18 @@ pub struct View {
     dialogue: Dialogue,
     cooldowns: Cooldowns,
     channels: Channels,
+    instance: String,
     windows: BTreeMap<String, Window>,
     entities_by_slot: HashMap<u32, Entity, rustc_hash::FxBuildHasher>,
     slot_by_id: HashMap<i32, u32, rustc_hash::FxBuildHasher>,
 }
 
 impl View {
+    /// The key of the instance that the player is in; `None` in the open world.
+    pub fn instance(&self) -> Option<&str> {
+        Some(self.instance.as_str()).filter(|key| !key.is_empty())
+    }
+
     /// The channels that scripts have put the player in.
     pub fn channels(&self) -> &Channels {
         &self.channels
@@ -199,6 +205,7 @@ impl View {
             (notice::Kind::Trading(trading), _) => self.trading.clone_from(trading),
             (notice::Kind::Dialogue(dialogue), _) => self.dialogue.clone_from(dialogue),
             (notice::Kind::Reloaded(map), Some(entered)) => entered.map = Some(map.clone()),
+            (notice::Kind::Instance(key), _) => self.instance.clone_from(key),
             (notice::Kind::Channels(channels), _) => self.channels.clone_from(channels),
             (notice::Kind::Cooldowns(cooldowns), _) => self.cooldowns.clone_from(cooldowns),
             (notice::Kind::Window(window), _) if window.is_open => {

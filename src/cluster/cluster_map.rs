@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::placement;
 use crate::content::{World, WorldManifest};
-use crate::model::{Envelope, HubId, NodeId, NodeName, ZoneId};
+use crate::model::{Envelope, HubId, MapId, NodeId, NodeName, ZoneId};
 use crate::store::NodeList;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -56,6 +56,10 @@ pub struct ZoneAssignment {
     pub pinned_to: Option<NodeName>,
     /// The node that an operator has moved the zone to.
     pub moved_to: Option<NodeName>,
+    /// The node that the zone has been moved to because of its load.
+    pub balanced_to: Option<NodeName>,
+    /// Whether the zone's map is instanced. Such a zone never runs, and is listed only for its pin.
+    pub is_template: bool,
 }
 
 /// What a cluster map needs to know of a world.
@@ -63,6 +67,7 @@ pub struct ZoneAssignment {
 pub struct WorldSummary {
     manifest: WorldManifest,
     pins: BTreeMap<ZoneId, Option<NodeName>>,
+    instanced_maps: BTreeSet<MapId>,
 }
 
 impl WorldSummary {
@@ -73,7 +78,9 @@ impl WorldSummary {
             .iter()
             .map(|zone| (*zone, world.zone_settings.nodes.get(zone).cloned()))
             .collect();
-        Self { manifest: WorldManifest::of(world), pins }
+        let instanced_maps =
+            world.maps.active().filter(|(_, map)| map.is_instanced).map(|(id, _)| id).collect();
+        Self { manifest: WorldManifest::of(world), pins, instanced_maps }
     }
 }
 
@@ -88,6 +95,8 @@ pub enum ClusterChange {
     Undrain(NodeName),
     /// Moves a zone to a node or, with no node, back to its default place.
     Move(ZoneId, Option<NodeName>),
+    /// Moves zones because of their load: each to a node or, with no node, back to its default place.
+    Balance(BTreeMap<ZoneId, Option<NodeName>>),
     /// A new content version, and the nodes that have read it.
     Reload(WorldSummary, BTreeSet<NodeId>),
 }
@@ -118,13 +127,37 @@ impl ClusterMap {
     }
 
     pub fn zones_of(&self, node: NodeId) -> impl Iterator<Item = ZoneId> {
-        self.zones.iter().filter(move |(_, assignment)| assignment.node == node).map(|(zone, _)| *zone)
+        let is_its = move |assignment: &ZoneAssignment| assignment.node == node && !assignment.is_template;
+        self.zones.iter().filter(move |(_, assignment)| is_its(assignment)).map(|(zone, _)| *zone)
+    }
+
+    /// The node of a zone. That of an instance's zone follows from the instance's id, unless its square is pinned.
+    pub fn node_of(&self, zone: ZoneId) -> Option<NodeId> {
+        let assignment = self.zones.get(&zone.in_instance(None))?;
+        match zone.space.instance {
+            Some(instance) => {
+                placement::place_instance(instance, assignment.pinned_to.as_ref(), self.eligible_nodes())
+            }
+            None => Some(assignment.node),
+        }
+    }
+
+    /// Whether a zone may be moved because of its load. One that the world or an operator has placed may not.
+    pub fn may_balance(&self, zone: ZoneId) -> bool {
+        self.zones.get(&zone).is_some_and(|it| it.pinned_to.is_none() && it.moved_to.is_none())
+    }
+
+    /// The nodes that are in the readiest state. Only these have zones.
+    fn eligible_nodes(&self) -> impl Iterator<Item = (&NodeName, NodeId)> {
+        let readiest_state = self.nodes.values().map(|member| member.state).min();
+        let eligible = self.nodes.iter().filter(move |(_, member)| Some(member.state) == readiest_state);
+        eligible.map(|(node, member)| (&member.name, *node))
     }
 
     /// Returns the node that a message is for; `None` for a message that stays on the node where it is.
     pub fn destination(&self, envelope: &Envelope) -> Option<NodeId> {
         match envelope {
-            Envelope::Zone(zone, _) => self.zones.get(zone).map(|assignment| assignment.node),
+            Envelope::Zone(zone, _) => self.node_of(*zone),
             Envelope::Hub(hub, _) => Some(hub.node),
             Envelope::Session(session, _) => Some(session.hub.node),
             Envelope::Directory(_) | Envelope::Store(_) | Envelope::Jobs(_) => Some(self.leader),
@@ -156,12 +189,19 @@ impl ClusterMap {
                 {
                     return Err(format!("the node {name} is drained; undrain it first"));
                 }
-                cluster_map
-                    .zones
-                    .get_mut(zone)
-                    .ok_or("the cluster has no such zone")?
-                    .moved_to
-                    .clone_from(to);
+                let assignment = cluster_map.zones.get_mut(zone).ok_or("the cluster has no such zone")?;
+                assignment.moved_to.clone_from(to);
+                assignment.balanced_to = None;
+            }
+            ClusterChange::Balance(moves) => {
+                for (zone, to) in moves {
+                    cluster_map
+                        .zones
+                        .get_mut(zone)
+                        .ok_or("the cluster has no such zone")?
+                        .balanced_to
+                        .clone_from(to);
+                }
             }
             ClusterChange::Reload(summary, staged_nodes) => {
                 if summary.manifest.content_version != self.world.content_version + 1 {
@@ -203,10 +243,12 @@ impl ClusterMap {
         }
     }
 
-    fn set_world(&mut self, WorldSummary { manifest, pins }: &WorldSummary) {
+    fn set_world(&mut self, WorldSummary { manifest, pins, instanced_maps }: &WorldSummary) {
         self.world = manifest.clone();
         for (zone, pin) in pins {
-            self.zones.entry(*zone).or_default().pinned_to.clone_from(pin);
+            let assignment = self.zones.entry(*zone).or_default();
+            assignment.pinned_to.clone_from(pin);
+            assignment.is_template = instanced_maps.contains(&zone.space.map);
         }
     }
 

@@ -225,6 +225,10 @@ impl Store for LeaderStore {
         }
     }
 
+    fn instance_count(&self) -> usize {
+        self.open_store.as_ref().map_or(0, |open| open.store.instance_count())
+    }
+
     fn reader(&self) -> Box<dyn RecordSource> {
         Box::new(self.reader.clone())
     }

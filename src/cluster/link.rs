@@ -19,6 +19,11 @@ use crate::model::{Envelope, HubId, NodeId, Snapshot, ToHub, ToZone, ZoneId};
 /// An upper bound on the size of an encoded [`FrameHeader`].
 const HEADER_BYTES: usize = 32;
 
+/// A writer forgets the last snapshot of a zone that has sent none for this many ticks, as one of a closed instance
+/// never will. A reader keeps it for longer, so that it never lacks one that the writer builds on.
+const SENT_SNAPSHOT_TICKS: u64 = 100;
+const RECEIVED_SNAPSHOT_TICKS: u64 = 3 * SENT_SNAPSHOT_TICKS;
+
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Payload {
     Envelope(Envelope),
@@ -73,12 +78,30 @@ struct Peer {
     outgoing: Vec<BatchItem>,
     /// The version of a cluster map that the peer has been sent, or is known to have.
     map_version_sent: u64,
-    snapshots_sent: BTreeMap<ZoneId, Arc<Snapshot>>,
+    snapshots_sent: LastSnapshots<SENT_SNAPSHOT_TICKS>,
     frames_received: u64,
     /// The bytes of the batch that is arriving.
     partial_batch: Option<Vec<u8>>,
-    snapshots_received: BTreeMap<ZoneId, Arc<Snapshot>>,
+    snapshots_received: LastSnapshots<RECEIVED_SNAPSHOT_TICKS>,
     has_missed_frame: bool,
+}
+
+/// The last snapshot of each zone, for `TICKS` to twice as many.
+#[derive(Default)]
+struct LastSnapshots<const TICKS: u64> {
+    by_zone: BTreeMap<ZoneId, Arc<Snapshot>>,
+    next_sweep_tick: u64,
+}
+
+impl<const TICKS: u64> LastSnapshots<TICKS> {
+    /// Keeps a snapshot, and returns the one that it replaces.
+    fn insert(&mut self, snapshot: Arc<Snapshot>) -> Option<Arc<Snapshot>> {
+        if snapshot.tick >= self.next_sweep_tick {
+            self.next_sweep_tick = snapshot.tick + TICKS;
+            self.by_zone.retain(|_, last| last.tick + TICKS > snapshot.tick);
+        }
+        self.by_zone.insert(snapshot.zone, snapshot)
+    }
 }
 
 impl Link {
@@ -111,7 +134,7 @@ impl Link {
             }
             payload => return peer.outgoing.push(BatchItem::Payload(payload)),
         };
-        let last = peer.snapshots_sent.insert(snapshot.zone, snapshot.clone());
+        let last = peer.snapshots_sent.insert(snapshot.clone());
         peer.outgoing.push(BatchItem::Snapshot(
             recipient,
             snapshot.zone,
@@ -171,7 +194,7 @@ impl Link {
         peer.map_version_sent = peer.map_version_sent.max(map_version);
         if has_missed_frame {
             peer.map_version_sent = map_version;
-            peer.snapshots_sent.clear();
+            peer.snapshots_sent.by_zone.clear();
         }
         self.cluster_map
             .has_node(from)
@@ -196,7 +219,7 @@ impl Peer {
 
     fn record_missed_frame(&mut self) {
         self.partial_batch = None;
-        self.snapshots_received.clear();
+        self.snapshots_received.by_zone.clear();
         self.has_missed_frame = true;
     }
 
@@ -205,9 +228,9 @@ impl Peer {
             BatchItem::Payload(payload) => return Some(payload),
             BatchItem::Snapshot(recipient, zone, delta) => (recipient, zone, delta),
         };
-        let snapshot = delta.apply(self.snapshots_received.remove(&zone).as_ref());
+        let snapshot = delta.apply(self.snapshots_received.by_zone.remove(&zone).as_ref());
         self.has_missed_frame |= snapshot.is_none();
-        self.snapshots_received.insert(zone, snapshot.clone()?);
+        self.snapshots_received.insert(snapshot.clone()?);
         Some(Payload::Envelope(match recipient {
             SnapshotRecipient::Hub(hub) => Envelope::Hub(hub, ToHub::Snapshot(snapshot?)),
             SnapshotRecipient::Neighbour(zone) => Envelope::Zone(zone, ToZone::Ghosts(snapshot?)),

@@ -5,6 +5,7 @@
 //! carries the messages. The cluster map, the link and the zone hosts are plain values, which the simulation runs on
 //! virtual time.
 
+mod balancer;
 mod cluster_map;
 mod delta;
 mod health;
@@ -13,6 +14,7 @@ mod leader;
 mod lease;
 mod lease_watch;
 mod link;
+mod map_history;
 mod membership;
 mod nats;
 mod node;
@@ -22,12 +24,14 @@ mod registry;
 mod transport;
 mod zone_host;
 
+pub use self::balancer::{Balancer, HostLoad, ZoneLoad, ZoneMove};
 pub use self::cluster_map::{ClusterChange, ClusterMap, Member, NodeState, WorldSummary};
 pub use self::health::HealthFault;
 pub use self::leader::LeaderStore;
 #[cfg(test)]
 pub use self::link::{BatchItem, FrameHeader, MessageBatch};
 pub use self::link::{Link, Payload};
+pub use self::map_history::MapHistory;
 pub use self::membership::{JoinRequest, Membership};
 pub use self::node::{Node, NodeCallbacks};
 pub use self::zone_host::ZoneHost;
@@ -35,7 +39,7 @@ pub use self::zone_host::ZoneHost;
 /// The version of the protocol between nodes, which must be the same on all of them. Nodes send each other the types
 /// of `model`, `zone` and this module as those are declared, so the version rises whenever such a type changes its
 /// shape or meaning. A test replays messages that were recorded under this version.
-pub const PROTOCOL: u32 = 4;
+pub const PROTOCOL: u32 = 5;
 
 /// Encodes plain data in the form in which it passes between nodes.
 pub fn encode(value: &impl serde::Serialize) -> Vec<u8> {

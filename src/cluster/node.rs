@@ -14,7 +14,7 @@ use super::joiner::JoinResult;
 use super::leader::refuse_login;
 use super::registry::{Registry, RegistryState};
 use super::transport::TransportCommand;
-use super::{ClusterChange, ClusterMap, HealthFault, NodeState};
+use super::{ClusterChange, ClusterMap, HealthFault, MapHistory, NodeState};
 use crate::clock::Clock;
 use crate::model::{Envelope, NodeId, ToStore};
 use crate::store::StoreError;
@@ -64,6 +64,7 @@ pub struct NodeInner {
     /// The newest cluster map that PostgreSQL has shown, on its way to the transport.
     pub(super) latest_map: watch::Sender<Arc<ClusterMap>>,
     current_map: Mutex<Arc<ClusterMap>>,
+    map_history: Mutex<Arc<MapHistory>>,
     map_changed: Condvar,
 }
 
@@ -103,6 +104,7 @@ impl Node {
             writer,
             latest_map: watch::Sender::new(cluster_map.clone()),
             current_map: Mutex::new(cluster_map),
+            map_history: Mutex::default(),
             map_changed: Condvar::new(),
         };
         (Self(inner.into()), queue)
@@ -111,6 +113,11 @@ impl Node {
     /// Returns the cluster map that is in force on this node.
     pub fn cluster_map(&self) -> Arc<ClusterMap> {
         self.lock().clone()
+    }
+
+    /// Returns the cluster maps that were lately in force. Read this after the current one.
+    pub fn map_history(&self) -> Arc<MapHistory> {
+        self.map_history.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn is_leader(&self) -> bool {
@@ -213,6 +220,8 @@ impl Node {
     }
 
     pub(super) fn set_cluster_map(&self, cluster_map: Arc<ClusterMap>) {
+        let mut history = self.map_history.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::make_mut(&mut history).record_replaced(self.cluster_map(), self.clock.now_ms());
         *self.lock() = cluster_map;
         self.map_changed.notify_all();
     }

@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::{ClusterMap, decode, encode};
+use super::{ClusterMap, MapHistory, decode, encode};
 use crate::content::World;
 use crate::model::{Envelope, NodeId, ToZone, ZoneId};
 use crate::zone::Zone;
@@ -43,24 +43,49 @@ impl ZoneHost {
         }
     }
 
+    /// Creates the host of an instance's zone, when the first message for it comes.
+    pub fn in_instance(zone: ZoneId, local_node: NodeId) -> Self {
+        Self {
+            zone,
+            local_node,
+            assignment_version: 0,
+            location: Location::Elsewhere,
+            queued_messages: Vec::new(),
+        }
+    }
+
+    /// Whether the zone is on its way here.
+    pub fn is_waiting(&self, now_ms: u64) -> bool {
+        matches!(self.location, Location::Incoming { until_ms, .. } if now_ms < until_ms)
+    }
+
     /// Follows the cluster map, which may pack or unpack the zone, and routes any message. Returns the messages to
     /// give the zone now, and the messages to forward.
     pub fn route(
         &mut self,
         zone: &mut Option<Box<Zone>>,
         message: Option<ToZone>,
-        cluster_map: &ClusterMap,
+        (cluster_map, history): (&ClusterMap, &MapHistory),
         world: &Arc<World>,
         now_ms: u64,
     ) -> (Vec<ToZone>, Vec<Envelope>) {
-        let Some(assignment) = cluster_map.zones.get(&self.zone) else { return (Vec::new(), Vec::new()) };
-        if mem::replace(&mut self.assignment_version, assignment.since_version) != assignment.since_version {
+        let assignment = cluster_map.zones.get(&self.zone);
+        let version = match assignment {
+            Some(assignment) => assignment.since_version,
+            None if self.zone.space.instance.is_some() => cluster_map.version,
+            None => return (Vec::new(), Vec::new()),
+        };
+        if mem::replace(&mut self.assignment_version, version) != version {
+            let is_local = cluster_map.node_of(self.zone) == Some(self.local_node);
             self.location = match self.location {
-                Location::Here if assignment.node == self.local_node => Location::Here,
-                _ if assignment.node == self.local_node => Location::Incoming {
-                    from: assignment.previous_node,
-                    until_ms: now_ms + ZONE_TRANSFER_WAIT_MS,
-                },
+                Location::Here if is_local => Location::Here,
+                _ if is_local => {
+                    let sender = match assignment {
+                        Some(assignment) => Some((assignment.previous_node, now_ms + ZONE_TRANSFER_WAIT_MS)),
+                        None => history.recent_owner(self.zone, self.local_node, now_ms),
+                    };
+                    sender.map_or(Location::Here, |(from, until_ms)| Location::Incoming { from, until_ms })
+                }
                 Location::Here => {
                     self.queued_messages
                         .push(ToZone::ZoneTransfer(zone.take().map(|zone| encode(&zone.pack()).into())));

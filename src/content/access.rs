@@ -26,6 +26,10 @@ pub struct Limits {
     pub password_queue: u32,
     pub unsent_bytes: u32,
     pub stall_s: u32,
+    /// How many instances can be open.
+    pub instances: u32,
+    /// How many of them one account can have opened.
+    pub instances_per_account: u32,
 }
 
 impl Default for Limits {
@@ -43,6 +47,8 @@ impl Default for Limits {
             password_queue: 512,
             unsent_bytes: 256 * 1024,
             stall_s: 30,
+            instances: 100_000,
+            instances_per_account: 32,
         }
     }
 }
@@ -70,6 +76,8 @@ impl Limits {
             ("password_queue", self.password_queue, 1..=100_000),
             ("unsent_bytes", self.unsent_bytes, 4096..=1 << 26),
             ("stall_s", self.stall_s, 1..=3600),
+            ("instances", self.instances, 1..=10_000_000),
+            ("instances_per_account", self.instances_per_account, 1..=10_000_000),
         ] {
             checker.check_range(span, key, value, range);
         }

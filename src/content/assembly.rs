@@ -16,10 +16,10 @@ use super::world::{World, ZelandsRules};
 use super::zone_grid::ZoneGrid;
 use super::zone_settings::ZoneSettings;
 use super::{
-    abilities, factions, identity, items, locales, map_loading, objects, properties, rule_checks, schema,
-    scripts, shared_state, spawns, stat_names, templates,
+    abilities, factions, identity, instances, items, locales, map_loading, objects, properties, rule_checks,
+    schema, scripts, shared_state, spawns, stat_names, templates,
 };
-use crate::model::{SharedStateRules, SpawnCatalog};
+use crate::model::{InstanceRules, SharedStateRules, SpawnCatalog};
 use crate::script::Scripts;
 
 /// Builds the world and its catalog, or returns `None` if the files are too broken for that. `inherited` gives the
@@ -111,6 +111,8 @@ pub fn assemble(
             .map_err(|problem| checker.error(&(0..0), problem))
             .ok()?,
         zone_settings: ZoneSettings::default(),
+        placement: checked_table_or_default(file.placement, |it, span| it.check(span, checker)),
+        instances: InstanceRules::default(),
         scripts: Scripts::default(),
         shared_state: SharedStateRules::default(),
         spawn_groups: BTreeSet::new(),
@@ -130,7 +132,9 @@ pub fn assemble(
     world.zone_settings = ZoneSettings::check(&file.zones, &world, checker);
     world.object_templates = objects::build_templates(object_entries, &world, checker);
     locales::check(&message_outlines, &world, checker);
+    world.instances = instances::build_rules(&file.maps, &world, checker);
     let (scripts, sandbox) = scripts::load(&world, checker);
+    instances::add_hooks(&mut world.instances, &scripts);
     world.scripts = scripts;
     world.shared_state = shared_state::build_rules(file.tables, &world, sandbox, checker);
     abilities::check_hooks(&ability_entries, &world.scripts, checker);

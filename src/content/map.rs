@@ -60,7 +60,13 @@ impl Maps {
     /// The saved state of a fully rested character at a place.
     pub fn saved_state(&self, place: Place, heading: f32) -> SavedState {
         let map = self[place.space].id.clone();
-        SavedState { map, position: place.position, heading, ..SavedState::default() }
+        SavedState {
+            map,
+            instance: place.space.instance,
+            position: place.position,
+            heading,
+            ..SavedState::default()
+        }
     }
 
     /// The highest ground at a point of the map with this id, where an operator puts a player.
@@ -108,6 +114,8 @@ pub struct Map {
     pub safe_areas: Vec<Rect>,
     pub trigger_areas: Vec<TriggerArea>,
     pub art: Option<MapArt>,
+    /// Whether the map exists only as instances.
+    pub is_instanced: bool,
     /// Whether a reload has removed the map. The entry stays so that its number is not used again.
     pub is_removed: bool,
 }
@@ -122,6 +130,7 @@ impl Map {
             safe_areas: Vec::new(),
             trigger_areas: Vec::new(),
             art: None,
+            is_instanced: false,
             is_removed: false,
         }
     }
@@ -154,5 +163,16 @@ pub struct TriggerArea {
 pub struct Warp {
     pub area: Rect,
     pub to: Place,
+    /// `None` unless the warp leads from another space into an instanced map.
+    pub instance: Option<WarpInstance>,
     pub message: Option<Text>,
+}
+
+/// Which instance a warp leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WarpInstance {
+    Party,
+    Player,
+    /// The one with the key of the instance that the warp is in.
+    Same,
 }

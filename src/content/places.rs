@@ -9,8 +9,8 @@ use super::checker::{Checker, Span};
 use super::classes::Class;
 use super::map::{Maps, TriggerArea, Warp};
 use super::map_loading::{MAX_COORDINATE_M, resolve_map};
-use super::schema;
 use super::start::{StartArea, StartAreas};
+use super::{instances, schema};
 use crate::model::{MapId, Message, Place, Rect, Text};
 use crate::rules::Translations;
 
@@ -94,9 +94,11 @@ fn add_warp(
         checker.warn(&span, "this warp overlaps the start, so new characters' first step takes it");
     }
     let to = Place::on(map, highest_ground.with_x(warp.to.x).with_z(warp.to.y));
+    let instance = instances::check_warp(warp.instance.as_ref(), [from, map], maps, checker);
     maps[from].warps.push(Warp {
         area,
         to,
+        instance,
         message: check_message(warp.message.as_ref(), translations, checker),
     });
     Some(to)

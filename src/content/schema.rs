@@ -8,6 +8,7 @@ use serde_json::Value;
 use toml::Spanned;
 
 use super::access::{AccountRules, Limits};
+use super::placement::PlacementRules;
 use super::settings::Settings;
 use crate::model::{AbilityKind, Aggression, Button, TargetFilter, Values};
 use crate::rules::{Audience, CombatRules, ItemRules};
@@ -23,6 +24,7 @@ pub struct WorldFile {
     pub language: Option<Spanned<String>>,
     pub settings: Option<Spanned<Settings>>,
     pub limits: Option<Spanned<Limits>>,
+    pub placement: Option<Spanned<PlacementRules>>,
     pub accounts: Option<Spanned<AccountRules>>,
     pub zelands: Option<Spanned<ZelandsSettings>>,
     pub combat: Option<Spanned<CombatRules>>,
@@ -135,6 +137,20 @@ pub struct Map {
     pub cell_m: Option<f32>,
     pub geodata: Option<Vec<GeodataFile>>,
     pub max_step_m: Option<f32>,
+    #[serde(default)]
+    pub instanced: bool,
+    #[serde(default)]
+    pub persistent: bool,
+    pub empty_s: Option<u32>,
+    pub exit: Option<Spanned<Exit>>,
+    pub overflow_at: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exit {
+    pub map: Id,
+    pub at: Vec2,
 }
 
 #[derive(Deserialize)]
@@ -151,6 +167,7 @@ pub struct Warp {
     pub area: [Vec2; 2],
     pub to_map: Id,
     pub to: Vec2,
+    pub instance: Option<Spanned<String>>,
     pub message: Option<Spanned<String>>,
 }
 

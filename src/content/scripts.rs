@@ -170,6 +170,12 @@ fn check_hook_key(hook: Hook, key: &str, span: &Span, world: &World, checker: &m
                     .error(span, format!("the item {key:?} has a `use` of its own; keep that or this hook"));
             }
         }
+        KeyKind::InstanceMap => {
+            let ids = || world.instances.templates.values().map(|template| &*template.map_id);
+            if checker.invalid_ids.is_empty() {
+                checker.check_reference("map with instances", &id, ids().find(|id| *id == key), ids());
+            }
+        }
         KeyKind::Area => {
             let ids = || world.maps.all().iter().flat_map(|map| &map.trigger_areas).map(|area| &*area.id);
             // It may be on a map that could not be read.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use toml::Spanned;
 
 use super::checker::{Checker, Span};
+use super::map_loading::resolve_map;
 use super::scripts::script_span;
 use super::{World, schema};
 use crate::model::{Hook, SharedStateRules, TableDefinition, TableDefinitions};
@@ -43,6 +44,7 @@ pub fn build_rules(
         has_deletion_hook: has(Hook::CharacterDeleted),
         may_peek: sandbox.as_ref().is_some_and(Sandbox::may_peek),
         is_used_by_scripts: runs_jobs
+            || !world.instances.templates.is_empty()
             || !tables.is_empty()
             || sandbox.as_ref().is_some_and(Sandbox::uses_world_api),
         tables,
@@ -63,6 +65,16 @@ fn check_reference(
         }
         ReferenceKind::Item if world.renames.items.contains_key(&**id) => {}
         ReferenceKind::Item => _ = checker.check_reference("item", &spanned, items.get(id), items.keys()),
+        ReferenceKind::Map { is_instanced } => {
+            if resolve_map(&spanned, &world.maps, checker)
+                .is_some_and(|map| world.maps[map].is_instanced != *is_instanced)
+            {
+                checker.error(
+                    &spanned.span(),
+                    format!("this needs a map with `instanced = {is_instanced}`, and {id:?} is not one"),
+                );
+            }
+        }
         ReferenceKind::Npc => {
             _ = checker.check_reference("NPC", &spanned, world.npc_ids.get(&**id), &world.npc_ids)
         }

@@ -11,6 +11,7 @@ use super::access::{AccountRules, Limits};
 use super::classes::{CharacterOptions, Classes};
 use super::manifest::Fingerprints;
 use super::map::Maps;
+use super::placement::PlacementRules;
 use super::renames::Renames;
 use super::settings::Settings;
 use super::start::StartAreas;
@@ -18,9 +19,9 @@ use super::tiled::ImageFiles;
 use super::zone_grid::ZoneGrid;
 use super::zone_settings::ZoneSettings;
 use crate::model::{
-    ActiveEffect, Archetype, Character, CharacterId, DerivedStats, Inventory, LoginRefusal, Move, Name,
-    NpcTemplate, ObjectTemplate, Place, Rect, SavedState, SharedStateRules, StackData, StackId, StartPoint,
-    Text, WorldRules, ZoneId,
+    ActiveEffect, Archetype, Character, CharacterId, DerivedStats, InstanceRules, Inventory, LoginRefusal,
+    Move, Name, NpcTemplate, ObjectTemplate, Place, Rect, SavedState, SharedStateRules, Space, StackData,
+    StackId, StartPoint, TemplateKind, Text, WorldRules, ZoneId,
 };
 use crate::rules::{
     AbilityCatalog, Bag, CombatRules, Factions, ItemCatalog, ItemRules, PropertyRules, StatRules,
@@ -74,6 +75,8 @@ pub struct World {
     pub(super) images: ImageFiles,
     pub zones: ZoneGrid,
     pub zone_settings: ZoneSettings,
+    pub placement: PlacementRules,
+    pub instances: InstanceRules,
     pub classes: Classes,
     pub start_areas: StartAreas,
 }
@@ -115,14 +118,22 @@ impl World {
         Ok(Character { id, name, class, appearance, saved_state })
     }
 
-    /// Where a saved character comes back: where it was, on ground close by, or else at the start.
+    /// Where a saved character comes back: where it was, or on ground close by. Failing that, a character on an
+    /// instanced map comes back at the map's exit, and any other at the start.
     pub fn restored_place(&self, saved_state: &SavedState) -> Place {
-        let saved = self.maps.find_following_renames(&saved_state.map).and_then(|map| {
-            let position =
-                self.maps[map].terrain.ground_near(saved_state.position, GROUND_SEARCH_RADIUS_M)?;
-            Some(Place::on(map, position))
-        });
-        saved.unwrap_or(self.start_areas.fallback_place())
+        let Some(map) = self.maps.find_following_renames(&saved_state.map) else {
+            return self.start_areas.fallback_place();
+        };
+        let ground = self.maps[map].terrain.ground_near(saved_state.position, GROUND_SEARCH_RADIUS_M);
+        let place = ground.map(|position| Place::on(map, position));
+        let in_instance = place.map(|place| place.in_instance(saved_state.instance));
+        match self.instances.kind_of(map) {
+            Some(TemplateKind::Instanced { exit }) => {
+                in_instance.filter(|_| saved_state.instance.is_some()).unwrap_or(exit)
+            }
+            Some(TemplateKind::Overflow { .. }) => in_instance.unwrap_or(self.start_areas.fallback_place()),
+            None => place.unwrap_or(self.start_areas.fallback_place()),
+        }
     }
 
     /// Returns `place` if it has ground, or else ground close by, or else the start.
@@ -140,6 +151,7 @@ impl World {
             bag_size: self.item_rules.bag_size,
             tables: &self.shared_state.tables,
             spawn_groups: &self.spawn_groups,
+            instances: &self.instances,
             class_ids: &self.class_ids,
             npc_templates: &self.npc_templates,
             object_templates: &self.object_templates,
@@ -196,8 +208,16 @@ impl WorldRules for World {
         World::locate(self, map, position)
     }
 
+    fn zones_of(&self, space: Space) -> Vec<ZoneId> {
+        self.zones.of_space(space).collect()
+    }
+
     fn shared_state(&self) -> &SharedStateRules {
         &self.shared_state
+    }
+
+    fn instances(&self) -> &InstanceRules {
+        &self.instances
     }
 
     fn choose_start_point<'a>(

@@ -48,6 +48,7 @@ impl ZoneGrid {
         self.zones.insert(self.at(place));
     }
 
+    /// The zones of the maps' own spaces. An instance has the same squares as its map.
     pub fn all(&self) -> &BTreeSet<ZoneId> {
         &self.zones
     }
@@ -75,9 +76,17 @@ impl ZoneGrid {
     }
 
     pub fn between(&self, first: ZoneId, last: ZoneId) -> impl Iterator<Item = ZoneId> {
+        let instance = first.space.instance;
+        let [first, last] = [first, last].map(|zone| zone.in_instance(None));
         (first.column..=last.column)
             .flat_map(move |column| self.zones.range(ZoneId { column, ..first }..=ZoneId { column, ..last }))
-            .copied()
+            .map(move |zone| zone.in_instance(instance))
+    }
+
+    pub fn of_space(&self, space: Space) -> impl Iterator<Item = ZoneId> {
+        self.zones
+            .range(ZoneId::all_in(Space::of(space.map)))
+            .map(move |zone| zone.in_instance(space.instance))
     }
 
     pub fn neighbours(&self, of: ZoneId) -> impl Iterator<Item = ZoneId> {
@@ -90,10 +99,20 @@ impl ZoneGrid {
         Rect::between(corner, corner + self.zone_size_m)
     }
 
-    /// How logs name a zone: `map:column,row`.
+    /// How logs name a zone: `map:column,row`, or `map#id:column,row` in an instance.
     pub fn name(&self, zone: ZoneId) -> String {
+        let instance = zone.space.instance.map(|id| format!("#{}", id.0));
+        self.name_with(zone, &instance.unwrap_or_default())
+    }
+
+    /// How metrics name a square in all the instances of its map together: `map#:column,row`.
+    pub fn name_in_all_instances(&self, zone: ZoneId) -> String {
+        self.name_with(zone, "#")
+    }
+
+    fn name_with(&self, zone: ZoneId, suffix: &str) -> String {
         let (map, _) = &self.maps[usize::from(zone.space.map.0)];
-        format!("{map}:{},{}", zone.column, zone.row)
+        format!("{map}{suffix}:{},{}", zone.column, zone.row)
     }
 
     /// The first and the last square over a map's terrain.

@@ -1,8 +1,9 @@
-//! The job runner, which runs the hooks that have no player: jobs, cron, calls and `on.character_deleted`.
+//! The job runner, which runs the hooks that have no player: jobs, cron, calls, and those for deleted characters and for instances.
 //!
 //! Like a zone it is a plain value that does no I/O. It keeps nothing that matters: the store has the jobs and the answers
 //! to calls, and each task's transaction requires that its job or call is still to be done.
 
+mod instance_hooks;
 mod task;
 
 use std::collections::BTreeMap;

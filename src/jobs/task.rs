@@ -2,7 +2,7 @@
 
 use tracing::warn;
 
-use super::TaskContext;
+use super::{TaskContext, instance_hooks};
 use crate::content::GlobalHost;
 use crate::model::{
     Call, CallAnswer, CallError, CallResult, Envelope, Fetcher, Hook, HookCall, HookOutput, Job, JobId,
@@ -60,6 +60,10 @@ impl Work {
         match self {
             Self::Job(JobId { kind: JobKind::CharacterDeleted, key, .. }) => format!("deletion of {key}"),
             Self::Job(JobId { kind: JobKind::Cron, name, .. }) => format!("cron {name:?}"),
+            Self::Job(JobId { kind: JobKind::InstanceOpen, name, key }) => format!("opening of {name}#{key}"),
+            Self::Job(JobId { kind: JobKind::InstanceClose, name, key }) => {
+                format!("closing of {name}#{key}")
+            }
             Self::Job(JobId { name, key, .. }) => format!("job {name:?} key {key:?}"),
             Self::Call(Call { id, .. }) => format!("call {:?} key {:?}", id.name, id.idempotency_key),
         }
@@ -161,7 +165,10 @@ impl Task {
                 Err(error) => return Progress::Finished(Err(CallError::Failed(error))),
             },
             (Work::Job(id), ReadValue::Job(job)) if job.due_ms <= now_ms && !job.is_set_aside => {
-                self.run_job(id, job, context, now_ms)
+                let set_ready = instance_hooks::set_ready(id, &job, &context.world);
+                let (mut output, failed_job) = self.run_job(id, job, context, now_ms);
+                output.shared.writes.extend(set_ready);
+                (output, failed_job)
             }
             (Work::Job(_), _) => return Progress::Finished(Ok(None)),
         };
@@ -238,6 +245,12 @@ impl Task {
             JobKind::Cron => HookCall::new(Hook::Cron, id.name.clone()),
             JobKind::CharacterDeleted if context.world.shared_state.has_deletion_hook => {
                 HookCall::new(Hook::CharacterDeleted, "").with_value(&*id.key)
+            }
+            JobKind::InstanceOpen | JobKind::InstanceClose => {
+                match instance_hooks::call(id, job, &context.world) {
+                    Some(hook_call) => hook_call,
+                    None => return Ok(output),
+                }
             }
             JobKind::CharacterDeleted | JobKind::Webhook => return Ok(output),
             // An operator has asked for a failed delivery to be made again.

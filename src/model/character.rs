@@ -5,7 +5,9 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{CharacterId, EffectSummary, Epoch, Name, SavedPet, SessionId, Values, ZoneId};
+use super::{
+    CharacterId, EffectSummary, Epoch, InstanceId, Name, PartyId, SavedPet, SessionId, Values, ZoneId,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Character {
@@ -21,6 +23,7 @@ pub struct Character {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SavedState {
     pub map: String,
+    pub instance: Option<InstanceId>,
     pub position: Vec3,
     pub heading: f32,
     pub combat: SavedCombatState,
@@ -52,6 +55,8 @@ pub struct SaveEntry {
     pub character: CharacterId,
     pub epoch: Epoch,
     pub saved_state: SavedState,
+    /// The store keeps a party together when a map overflows.
+    pub party: Option<PartyId>,
     /// The inventory version that the zone has. If that is out of date, the store sends the inventory.
     pub inventory_version: u64,
 }

@@ -204,6 +204,7 @@ pub enum Notice {
     /// The claimed position was not legal; this is the real one.
     Corrected(Place),
     Teleported(Place),
+
     Refused(Action, Refusal),
     /// A script has refused the request, for this reason.
     Denied(Action, Text),

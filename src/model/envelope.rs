@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Account, AccountUpdate, AuthRequest, CharacterGrant, CharacterId, ChatLine, CloseReason, Command,
-    Credential, DueJobs, EntityId, Epoch, GroundUpdate, HubId, Inventory, KillResult, Login, LoginOutcome,
-    LoginRefusal, Message, Name, Notice, ObjectUpdate, OnlinePlayer, Ownership, Party, PartyRequest,
-    PendingTakeover, Player, Publication, ReadRequest, ReadResponse, Refusal, ReplicaOwner, RequestId,
-    Requester, SaveEntry, SavedState, Seq, ServerCommand, SessionHandoff, SessionId, Snapshot, Spawn,
-    SpawnEntry, SpawnList, SpawnSlot, Strike, TableReplicas, TaskId, Transaction, ZoneId, ZoneIncarnation,
+    Credential, DueJobs, EntityId, Epoch, GroundUpdate, HubId, Instance, Inventory, KillResult, Login,
+    LoginOutcome, LoginRefusal, Message, Name, Notice, ObjectUpdate, OnlinePlayer, Ownership, Party,
+    PartyRequest, PendingTakeover, Player, Publication, ReadRequest, ReadResponse, Refusal, ReplicaOwner,
+    RequestId, Requester, SaveEntry, SavedState, Seq, ServerCommand, SessionHandoff, SessionId, Snapshot,
+    Spawn, SpawnEntry, SpawnList, SpawnSlot, Strike, TableReplicas, TaskId, Transaction, ZoneId,
+    ZoneIncarnation,
 };
 
 /// A message with the address of the actor that it is for.
@@ -63,6 +64,8 @@ pub enum ToZone {
     /// Shared state that this player's hook has asked for.
     Read(EntityId, ReadResponse),
     Replica(TableReplicas),
+    /// The zone's instance has changed or, with `None`, closed.
+    Instance(Option<Arc<Instance>>),
 }
 
 /// Tells the zone of an NPC's spawn that the NPC is still on its route, or no longer is.
@@ -191,6 +194,8 @@ pub enum ToDirectory {
 pub struct ZoneVersions {
     pub ground: u64,
     pub objects: u64,
+    /// 0 outside an instance, and in one that has closed.
+    pub instance: u64,
     /// `None` until the zone has started.
     pub spawn_list: Option<u64>,
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    EntityId, Json, LongCooldown, Move, ObjectState, PlayerEffect, ProgressionChange, Read, ScriptEffect,
-    SharedChanges, SpawnSlot, Text, Timer, TimerChange, ZoneId,
+    EntityId, InstanceEntry, InstanceLimit, Json, LongCooldown, Move, ObjectState, PlayerEffect,
+    ProgressionChange, Read, ScriptEffect, SharedChanges, SpawnSlot, Text, Timer, TimerChange, ZoneId,
 };
 
 /// The events on which scripts run. The table in `script/api/` declares and describes each.
@@ -53,6 +53,10 @@ pub enum Hook {
     Cron,
     Call,
     CharacterDeleted,
+    InstanceOpen,
+    InstanceClose,
+    /// Takes a player into an instance. The server is the only handler, so no section of the API declares it.
+    EnterInstance,
 }
 
 /// A request to run one hook, with its arguments.
@@ -72,6 +76,8 @@ pub enum Argument {
     /// A list of entities, less those that are out of sight.
     Entities(Vec<EntityId>),
     Value(Option<Json>),
+    /// The argument of [`Hook::EnterInstance`].
+    InstanceEntry(Box<InstanceEntry>),
 }
 
 impl HookCall {
@@ -94,6 +100,10 @@ impl HookCall {
 
     pub fn with_json(self, json: Option<Json>) -> Self {
         self.with(Argument::Value(json))
+    }
+
+    pub fn instance_entry(&self) -> Option<&InstanceEntry> {
+        if let [Argument::InstanceEntry(entry)] = &self.arguments[..] { Some(entry) } else { None }
     }
 
     /// The first argument, if it is an entity: the NPC spoken to, the object used, or the attacker.
@@ -135,6 +145,8 @@ pub struct HookOutput {
     pub result: Option<Json>,
     /// Set if the hook has refused the action that it comes before, with the script's reason if it gave one.
     pub denial: Option<Option<Text>>,
+    /// Set if [`Hook::EnterInstance`] could not open its instance.
+    pub instance_limit: Option<InstanceLimit>,
 }
 
 impl HookOutput {

@@ -1,6 +1,8 @@
 //! Identifiers and counters.
 
 use std::fmt;
+use std::num::NonZeroU32;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -33,16 +35,41 @@ pub struct CharacterId(pub Uuid);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct MapId(pub u16);
 
-/// A set of places that can see and reach each other. Entities in different spaces never meet, and share no zone or
-/// cell. Each map is one space.
+/// Identifies one instance from its opening to its closing. The number is not used again for billions of instances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct InstanceId(pub NonZeroU32);
+
+impl InstanceId {
+    /// The highest number. It leaves room for the maps in [`Space::number`].
+    pub const MAX: u32 = u32::MAX - (1 << u16::BITS);
+
+    /// Reads the form in which records store an optional id, where 0 is none.
+    pub fn from_number(number: u32) -> Option<Self> {
+        NonZeroU32::new(number).map(Self)
+    }
+
+    pub fn to_number(id: Option<Self>) -> u32 {
+        id.map_or(0, |id| id.0.get())
+    }
+}
+
+/// A set of places that can see and reach each other: a map, or one instance of it. Entities in different spaces never
+/// meet, and share no zone or cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Space {
     pub map: MapId,
+    pub instance: Option<InstanceId>,
 }
 
 impl Space {
+    /// The map's own space.
     pub const fn of(map: MapId) -> Self {
-        Self { map }
+        Self { map, instance: None }
+    }
+
+    /// A number that no other space has.
+    pub fn number(self) -> u32 {
+        self.instance.map_or(self.map.0.into(), |id| id.0.get() + u32::from(u16::MAX))
     }
 }
 
@@ -52,6 +79,18 @@ pub struct ZoneId {
     pub space: Space,
     pub column: i32,
     pub row: i32,
+}
+
+impl ZoneId {
+    /// The same square in an instance of the map or, with `None`, in the map's own space.
+    pub fn in_instance(self, instance: Option<InstanceId>) -> Self {
+        Self { space: Space { instance, ..self.space }, ..self }
+    }
+
+    /// Every id that a zone of `space` can have.
+    pub fn all_in(space: Space) -> RangeInclusive<Self> {
+        Self { space, column: i32::MIN, row: i32::MIN }..=Self { space, column: i32::MAX, row: i32::MAX }
+    }
 }
 
 /// An operator's name for one process of a cluster: 1 to 63 letters, digits, dots, dashes or underscores.

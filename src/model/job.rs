@@ -20,6 +20,11 @@ pub enum JobKind {
     Delivery,
     /// A message in the outbox. The name is the webhook's, and the key is the message's id.
     Webhook,
+    /// The name is a map's id, and the key is the id of an instance that has opened. The value is a list of the
+    /// hook's arguments.
+    InstanceOpen,
+    /// The same for an instance that has closed.
+    InstanceClose,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

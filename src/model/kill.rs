@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::EntityId;
+use super::{EntityId, InstanceId};
 
 /// Identifies one of a spawn's NPCs or objects, across its respawns.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SpawnSlot {
+    pub instance: Option<InstanceId>,
     pub spawn: String,
     pub index: u32,
 }

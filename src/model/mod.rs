@@ -22,6 +22,7 @@ mod ground;
 mod hook;
 mod idempotency;
 mod ids;
+mod instance;
 mod inventory;
 mod item_move;
 mod job;
@@ -88,7 +89,12 @@ pub use ground::{GroundUpdate, Pile, PilePlacement};
 pub use hook::{Argument, CharacterUpdate, HandledEvent, Hook, HookCall, HookOutput, HookRun, ObjectWrite};
 pub use idempotency::{AppliedKeys, IdempotencyKey};
 pub use ids::{
-    AccountId, CharacterId, EntityId, Epoch, HubId, MapId, NodeId, NodeName, Seq, SessionId, Space, ZoneId,
+    AccountId, CharacterId, EntityId, Epoch, HubId, InstanceId, MapId, NodeId, NodeName, Seq, SessionId,
+    Space, ZoneId,
+};
+pub use instance::{
+    Instance, InstanceChange, InstanceEntry, InstanceLimit, InstanceName, InstanceRules, InstanceTemplate,
+    TemplateKind,
 };
 pub use inventory::{Inventory, Stack, StackId};
 pub use item_move::{Holder, Move};

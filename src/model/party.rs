@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Name, SessionId};
 
-/// Identifies a party. The number is never 0, and is never reused while the server runs.
+/// Identifies a party. The number is never 0, and is not used again, even after a restart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct PartyId(pub u64);
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::{MapId, Space};
+use super::{InstanceId, MapId, Space};
 
 /// A point in a space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,11 @@ impl Place {
     /// A point in the space of a map.
     pub fn on(map: MapId, position: Vec3) -> Self {
         Self { space: Space::of(map), position }
+    }
+
+    /// The same point in an instance of the map or, with `None`, in the map's own space.
+    pub fn in_instance(self, instance: Option<InstanceId>) -> Self {
+        Self { space: Space { instance, ..self.space }, ..self }
     }
 
     /// Another point in the same space.
@@ -95,7 +100,8 @@ pub struct Cell(u64);
 
 impl Cell {
     const SIZE_M: f32 = 32.0;
-    const AXIS_BITS: u32 = 24;
+    /// Enough for 1,000 km on each side of the origin, which is far beyond any terrain.
+    const AXIS_BITS: u32 = 16;
 
     pub fn of(place: Place) -> Self {
         Self::new(place.space, Self::index(place.position.z), Self::index(place.position.x))
@@ -115,7 +121,7 @@ impl Cell {
 
     fn new(space: Space, row: u32, column: u32) -> Self {
         Self(
-            (u64::from(space.map.0) << Self::AXIS_BITS | u64::from(row)) << Self::AXIS_BITS
+            (u64::from(space.number()) << Self::AXIS_BITS | u64::from(row)) << Self::AXIS_BITS
                 | u64::from(column),
         )
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use super::{Limit, LoginRefusal, Message, Party, Pile, Trade};
+use super::{InstanceLimit, Limit, LoginRefusal, Message, Party, Pile, Trade};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error, Serialize, Deserialize)]
 pub enum Refusal {
@@ -127,4 +127,6 @@ pub enum Refusal {
     Bound,
     #[error("you cannot chat on that channel")]
     NotInChannel,
+    #[error(transparent)]
+    TooManyInstances(InstanceLimit),
 }

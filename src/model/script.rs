@@ -70,6 +70,8 @@ pub struct PlayerScriptState {
     pub windows: BTreeMap<Arc<str>, Arc<Window>>,
     /// The joined channels, each with whether the player may chat on it.
     pub channels: BTreeMap<Arc<str>, bool>,
+    /// The key of the instance of the zone that has the player, for its client.
+    pub instance_key: Option<Arc<str>>,
     /// Whether `on.logout` has been queued.
     pub has_logged_out: bool,
     /// Set for a player that has logged in dead, until `on.respawn` has run.

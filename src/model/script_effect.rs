@@ -6,8 +6,8 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AbilityRequest, Attacker, Dialogue, Effect, EntityId, Json, Place, Publication, Text, TimerChange,
-    Window, ZoneId,
+    AbilityRequest, Attacker, Dialogue, Effect, EntityId, InstanceEntry, Json, Place, Publication, Text,
+    TimerChange, Window, ZoneId,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,6 +81,8 @@ pub enum PlayerEffect {
         may_chat: bool,
     },
     LeaveChannel(Arc<str>),
+    /// Begins a transaction of the player that takes it into an instance.
+    EnterInstance(Box<InstanceEntry>),
     Chat {
         channel: Arc<str>,
         text: Arc<str>,

@@ -9,8 +9,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CallAnswer, CallId, CharacterId, EntityId, Job, JobId, Json, Precondition, Query, RecordChange,
-    RecordKey, Row, Stack, Write, ZoneId,
+    CallAnswer, CallId, CharacterId, EntityId, Instance, InstanceChange, InstanceId, InstanceLimit,
+    InstanceName, Job, JobId, Json, PartyId, Precondition, Query, RecordChange, RecordKey, Row, Space, Stack,
+    Write, ZoneId,
 };
 
 /// Names one value that has a version.
@@ -22,6 +23,12 @@ pub enum SharedKey {
     Call(CallId),
     /// Whether a character exists. The version is 1 until the character is deleted.
     Character(CharacterId),
+    Instance(InstanceName),
+    /// Whether `count` more instances can open, for the account of `opener`. The version is 1 while they can.
+    InstanceRoom {
+        opener: Option<CharacterId>,
+        count: u32,
+    },
 }
 
 /// Something that a hook needs from the store. Only a `Key` has a version, and the rest are recent views.
@@ -31,6 +38,14 @@ pub enum Read {
     Query(Query),
     CharacterNamed(Arc<str>),
     Characters(Vec<CharacterId>),
+    InstancePlayers(InstanceName),
+    /// The space for a player that is about to enter a map that overflows, at a point of `zone`. The store counts the
+    /// player there at once, and opens an instance if every space is full.
+    OverflowSpace {
+        zone: ZoneId,
+        character: CharacterId,
+        party: Option<PartyId>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +64,11 @@ pub enum ReadValue {
     Characters(Vec<CharacterPresence>),
     Job(Job),
     CallAnswer(CallAnswer),
+    Instance(Arc<Instance>),
+    /// No instance of that name is open. One that the hook opens gets this id.
+    UnusedInstanceId(InstanceId),
+    InstanceLimit(InstanceLimit),
+    Space(Space),
 }
 
 impl ReadValue {
@@ -58,7 +78,14 @@ impl ReadValue {
             Self::Record(json) => json.len(),
             Self::Stacks(stacks) => stacks.iter().map(|stack| stack.data.json().map_or(0, str::len)).sum(),
             Self::Rows(rows) => rows.iter().map(|row| row.value.len()).sum(),
-            Self::Nothing | Self::Characters(_) | Self::Job(_) | Self::CallAnswer(_) => 0,
+            Self::Instance(instance) => instance.data_bytes(),
+            Self::Nothing
+            | Self::Characters(_)
+            | Self::Job(_)
+            | Self::CallAnswer(_)
+            | Self::UnusedInstanceId(_)
+            | Self::InstanceLimit(_)
+            | Self::Space(_) => 0,
         }
     }
 }
@@ -122,6 +149,7 @@ pub enum SharedWrite {
         is_on: bool,
     },
     AnswerCall(CallId, CallAnswer),
+    Instance(InstanceName, InstanceChange),
 }
 
 /// The shared state that a transaction depends on, and its changes to that state.
@@ -139,10 +167,10 @@ impl SharedChanges {
 
     /// The keys to read again after a conflict: those that were read, and the records that are written.
     pub fn keys(&self) -> BTreeSet<SharedKey> {
-        let written = self.writes.iter().filter_map(SharedWrite::record_key);
+        let written = self.writes.iter().filter_map(SharedWrite::key);
         self.versions
             .keys()
-            .filter(|key| !matches!(key, SharedKey::Character(_)))
+            .filter(|key| !matches!(key, SharedKey::Character(_) | SharedKey::InstanceRoom { .. }))
             .cloned()
             .chain(written)
             .collect()
@@ -158,8 +186,12 @@ impl SharedChanges {
 }
 
 impl SharedWrite {
-    /// The key of the record, if this is a change to one.
-    pub fn record_key(&self) -> Option<SharedKey> {
-        if let Self::Record(key, _) = self { Some(SharedKey::Record(key.clone())) } else { None }
+    /// The key of the record or the instance, if this is a change to one.
+    pub fn key(&self) -> Option<SharedKey> {
+        match self {
+            Self::Record(key, _) => Some(SharedKey::Record(key.clone())),
+            Self::Instance(name, _) => Some(SharedKey::Instance(name.clone())),
+            _ => None,
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Archetype, EntityId, Life};
+use super::{Archetype, EntityId, Instance, InstanceId, Life};
 
 /// A world's spawns, and the ids of NPCs and objects by which the store tells whether an operator's spawn can be filled.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -102,12 +102,15 @@ pub struct SpawnList {
     /// The creation time of the zone that asked, and its new incarnation number; `None` after an edit.
     pub incarnation: Option<(u64, u64)>,
     pub spawn_entries: Vec<SpawnEntry>,
+    /// The zone's instance; `None` if the zone is in no instance, or in one that has closed.
+    pub instance: Option<Arc<Instance>>,
 }
 
 /// A spawn with what the store keeps for it. The zone finds the NPC's template in its world.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SpawnEntry {
     pub spawn: Spawn,
+    pub instance: Option<InstanceId>,
     /// The first of `spawn.count` unused ids.
     pub first_id: EntityId,
     /// The current life of each of the spawn's NPCs, by index.

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CharacterId, CharacterUpdate, EntityId, Epoch, IdempotencyKey, Life, Move, ObjectState, SavedState, Seq,
-    SharedKey, SharedWrite, SpawnSlot, TaskId, ZoneId,
+    CharacterId, CharacterUpdate, EntityId, Epoch, Holder, IdempotencyKey, InstanceId, Life, Move,
+    ObjectState, SavedState, Seq, SharedKey, SharedWrite, SpawnSlot, TaskId, ZoneId,
 };
 
 /// Item moves and writes that the store makes together, if every precondition holds and every move is possible.
@@ -110,6 +110,19 @@ impl Transaction {
     /// The character whose action this is, if it is a player's.
     pub fn character(&self) -> Option<CharacterId> {
         if let TransactionKey::Player(character, _) = self.key { Some(character) } else { None }
+    }
+
+    /// The instances whose NPCs, objects or ground the transaction adds to or changes.
+    pub fn instances(&self) -> impl Iterator<Item = InstanceId> {
+        let of_piles = self.moves.iter().filter_map(|it| match &it.to {
+            Holder::NewPile { zone, .. } => zone.space.instance,
+            _ => None,
+        });
+        let of_slots = self.preconditions.iter().filter_map(|it| match it {
+            Precondition::Life(slot, _) | Precondition::ObjectVersion(slot, _) => slot.instance,
+            _ => None,
+        });
+        of_piles.chain(of_slots)
     }
 
     /// The key that a commit adds to the player's inventory; `None` if the transaction is withdrawn or no player's.

@@ -263,6 +263,8 @@ pub enum Reply<'a> {
     Cooldowns(&'a Cooldowns),
     /// The joined channels, each with whether the player may chat on it.
     Channels(&'a BTreeMap<Arc<str>, bool>),
+    /// The key of the instance that the player is now in.
+    Instance(Option<&'a str>),
     /// A window has opened or changed, or has closed.
     Window {
         name: &'a str,

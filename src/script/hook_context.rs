@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::api::{HookDeclaration, HookMode, declaration_of, handle};
+use super::api::{HookMode, declaration_of, handle, mode_of};
 use super::holders::{Holders, StackOrigin};
 use super::host::{Host, Surroundings};
 use crate::model::{
@@ -206,6 +206,12 @@ impl HookContext {
         self.output
     }
 
+    /// Ends a run that is dropped. Its output only says which value is missing.
+    pub fn into_dropped_output(self) -> HookOutput {
+        let HookOutput { version, missing, .. } = self.output;
+        HookOutput { version, missing, ..HookOutput::default() }
+    }
+
     fn store_object_changes(&mut self, id: EntityId) {
         let Ok(entity) = self.entity(id) else { return };
         let Some(object) = entity.as_object().cloned() else { return };
@@ -267,17 +273,16 @@ impl HookContext {
     }
 
     pub fn require_changes_allowed(&self) -> ApiResult<()> {
-        match declaration_of(self.hook_call.hook) {
-            HookDeclaration { mode: HookMode::ReadOnly, name, .. } => {
-                Err(format!("`on.{name}` can only read, and return its result"))
-            }
-            _ => Ok(()),
+        let hook = self.hook_call.hook;
+        if mode_of(hook) == HookMode::ReadOnly {
+            return Err(format!("`on.{}` can only read, and return its result", declaration_of(hook).name));
         }
+        Ok(())
     }
 
     /// Whether what the hook stores is one transaction: a player's, or that of a job or a call.
     pub fn is_transaction(&self) -> bool {
-        declaration_of(self.hook_call.hook).mode == HookMode::Transaction
+        mode_of(self.hook_call.hook) == HookMode::Transaction
             && self.subject.as_ref().is_none_or(|subject| subject.state.is_some())
     }
 }

@@ -6,8 +6,8 @@ use glam::{Vec2, Vec3};
 
 use super::Scripts;
 use crate::model::{
-    Entity, EntityId, MapId, NpcTemplate, ObjectTemplate, Place, ReadSet, SnapshotEntity, Space,
-    TableDefinitions, TableReplicas, ZoneId,
+    Entity, EntityId, Instance, InstanceRules, MapId, NpcTemplate, ObjectTemplate, Place, ReadSet,
+    SnapshotEntity, Space, TableDefinitions, TableReplicas, ZoneId,
 };
 use crate::rules::{AbilityCatalog, CombatRules, Factions, ItemCatalog, PropertyRules, Translations};
 
@@ -28,6 +28,11 @@ pub trait Host: 'static {
         None
     }
 
+    /// The open instance that the hook runs in.
+    fn instance(&self) -> Option<&Instance> {
+        None
+    }
+
     /// The tables that `peek` reads outside a transaction.
     fn replicas(&self) -> Option<&TableReplicas> {
         None
@@ -43,6 +48,7 @@ pub struct WorldData<'a> {
     pub bag_size: usize,
     pub tables: &'a TableDefinitions,
     pub spawn_groups: &'a BTreeSet<String>,
+    pub instances: &'a InstanceRules,
     /// The current id of each item that has been renamed, by its former id.
     pub item_renames: &'a BTreeMap<String, String>,
     pub class_ids: &'a BTreeSet<String>,

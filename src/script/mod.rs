@@ -17,6 +17,7 @@ mod holders;
 mod hook_context;
 mod hook_limits;
 mod host;
+mod instances;
 mod instrument;
 pub mod json;
 mod library;
@@ -35,7 +36,7 @@ mod type_check;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub use self::api::{HookMode, KeyKind, MAX_DATA_BYTES, ReturnedDrop, declaration_of, whole_number};
+pub use self::api::{HookMode, KeyKind, MAX_DATA_BYTES, ReturnedDrop, declaration_of, mode_of, whole_number};
 pub use self::cache::preload;
 pub use self::compile::{compile, compile_uninstrumented};
 pub use self::fault::Fault;

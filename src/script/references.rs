@@ -18,6 +18,9 @@ pub struct Reference {
 pub enum ReferenceKind {
     Item,
     Npc,
+    Map {
+        is_instanced: bool,
+    },
     /// With a definition, the call declares the table.
     Table(Option<TableDefinition>),
 }

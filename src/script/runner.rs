@@ -10,7 +10,7 @@ use super::fault::{Fault, Location};
 use super::hook_context::{HookContext, Subject};
 use super::host::Host;
 use super::{cache, json};
-use crate::model::{Argument, EntityId, Hook, HookCall, HookOutput};
+use crate::model::{Argument, EntityId, Hook, HookCall, HookOutput, InstanceEntry};
 
 /// How long a hook that has gone over a budget is suspended.
 const SUSPENSION_MS: u64 = 5000;
@@ -66,6 +66,13 @@ impl HookRunner {
         seed: u64,
         host: impl Host,
     ) -> RunReport {
+        if let Some((entry, subject)) = hook_call.instance_entry().zip(subject) {
+            return enter_instance(
+                HookContext::new(hook_call, Some(subject), seed, host),
+                subject.entity.id,
+                entry,
+            );
+        }
         let now_ms = host.now_ms();
         self.suspensions.retain(|_, until_ms| now_ms < *until_ms);
         let sandbox = match cache::sandbox_for(host.world().scripts) {
@@ -81,8 +88,7 @@ impl HookRunner {
         });
         let context = lua.remove_app_data::<HookContext>().expect("the context was set above");
         if context.output.missing.is_some() {
-            let HookOutput { version, missing, .. } = context.output;
-            let output = HookOutput { version, missing, ..HookOutput::default() };
+            let output = context.into_dropped_output();
             return RunReport { result: Ok(output), prints: Vec::new(), steps: sandbox.steps() };
         }
         let report = RunReport {
@@ -101,6 +107,16 @@ impl HookRunner {
         }
         report
     }
+}
+
+/// Runs [`Hook::EnterInstance`], which has no Luau.
+fn enter_instance(mut context: HookContext, player: EntityId, entry: &InstanceEntry) -> RunReport {
+    // The only error is that of a run which is dropped for a missing read.
+    let output = match context.enter_instance(player, entry.clone()) {
+        Ok(outcome) => HookOutput { instance_limit: outcome.err(), ..context.into_output() },
+        Err(_) => context.into_dropped_output(),
+    };
+    RunReport { result: Ok(output), prints: Vec::new(), steps: 0 }
 }
 
 /// Calls one of a hook's functions, unless an earlier one has refused the action.
@@ -124,6 +140,7 @@ fn call_handler(
             Argument::Entity(id) => lua.pack(in_sight(id))?,
             Argument::Entities(ids) => lua.pack(Vec::from_iter(ids.iter().filter_map(in_sight)))?,
             Argument::Value(value) => json::to_lua(value.as_ref(), lua)?,
+            Argument::InstanceEntry(_) => unreachable!("no script handles that hook"),
         });
     }
     if let Some(result) = &context.output.result {

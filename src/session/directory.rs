@@ -10,6 +10,8 @@ use crate::model::{
     SessionId, ToDirectory, ToHub, ToSession,
 };
 
+const PARTY_IDS_PER_MS: u64 = 1000;
+
 pub struct Directory {
     hubs: Vec<HubId>,
     term: u64,
@@ -19,19 +21,24 @@ pub struct Directory {
     /// The players online, by the key of the name.
     online: BTreeMap<Arc<str>, (Name, SessionId)>,
     parties: Parties,
+    party_id_base: u64,
     /// Counts the changes to parties, so that a session can ignore an update that arrives late.
     party_version: u64,
 }
 
 impl Directory {
-    pub fn new(hubs: Vec<HubId>, login_notices: bool) -> Self {
+    /// Party ids begin above a number that grows with `now_ms`. A party's id is in the keys of its instances, which outlast a
+    /// restart, so a later party must not get it.
+    pub fn new(hubs: Vec<HubId>, login_notices: bool, now_ms: u64) -> Self {
+        let party_id_base = now_ms * PARTY_IDS_PER_MS;
         Self {
             hubs,
             term: 0,
             unreported_hubs: BTreeSet::new(),
             login_notices,
             online: BTreeMap::new(),
-            parties: Parties::default(),
+            parties: Parties::with_ids_after(party_id_base),
+            party_id_base,
             party_version: 0,
         }
     }
@@ -96,15 +103,16 @@ impl Directory {
     fn change_hubs(&mut self, term: u64, hubs: Vec<HubId>) -> Vec<Envelope> {
         let present: BTreeSet<_> = hubs.iter().copied().collect();
         if term != self.term {
-            // A new term's versions and party ids start above those of every earlier term.
+            // A new term's versions start above those of every earlier term, and its party ids far from theirs.
             let party_version = term << 32;
-            let parties = Parties::with_ids_after(term << 32);
+            let parties = Parties::with_ids_after(self.party_id_base + (term << 32));
             *self = Self {
                 term,
                 party_version,
                 parties,
+                party_id_base: self.party_id_base,
                 unreported_hubs: present.clone(),
-                ..Self::new(Vec::new(), self.login_notices)
+                ..Self::new(Vec::new(), self.login_notices, 0)
             };
         }
         self.hubs = hubs;

@@ -51,6 +51,10 @@ impl SentState {
         if sent.map_or(!channels.is_empty(), |sent| sent.player_script.channels != *channels) {
             send(Reply::Channels(channels));
         }
+        let instance_key = state.player_script.instance_key.as_deref();
+        if sent.and_then(|sent| sent.player_script.instance_key.as_deref()) != instance_key {
+            send(Reply::Instance(instance_key));
+        }
         let windows = &state.player_script.windows;
         let sent_windows = sent.map(|sent| &sent.player_script.windows);
         for name in

@@ -33,6 +33,8 @@ mod arena;
 #[cfg(test)]
 mod gameplay_arena;
 #[cfg(test)]
+mod instance_arena;
+#[cfg(test)]
 mod simulation;
 #[cfg(test)]
 mod tests;

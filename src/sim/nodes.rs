@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::TestWorld;
-use crate::cluster::{ClusterChange, ClusterMap, Link, Member, NodeState, Payload, WorldSummary, ZoneHost};
+use crate::cluster::{
+    ClusterChange, ClusterMap, Link, MapHistory, Member, NodeState, Payload, WorldSummary, ZoneHost,
+};
 use crate::content::Content;
 use crate::model::{Envelope, HubId, NodeId, ToDirectory, ToHub, ToZone, ZoneId};
 use crate::session::Hub;
@@ -27,6 +29,7 @@ pub struct Nodes {
     pub sent_bytes: usize,
     /// Every frame sent, if a test has asked for them.
     pub recorded_frames: Option<Vec<Vec<u8>>>,
+    map_history: MapHistory,
     links: BTreeMap<NodeId, Link>,
     zone_hosts: BTreeMap<(NodeId, ZoneId), ZoneHost>,
     /// The nodes that have been removed and do not know it, each with the zones that it believes it has.
@@ -109,7 +112,11 @@ impl TestWorld {
     /// Removes a node, as the others do when its lease lapses. Its players' connections are gone.
     pub(crate) fn remove_node(&mut self, node: NodeId) {
         let cluster_map = self.nodes().cluster_map.clone();
-        let zones = cluster_map.zones_of(node).filter_map(|zone| self.zones.remove(&zone)).collect();
+        let zones = self
+            .zones
+            .extract_if(.., |zone, _| cluster_map.node_of(*zone) == Some(node))
+            .map(|(_, zone)| zone)
+            .collect();
         self.sessions.retain(|client, _| client.hub.node != node);
         self.hubs.retain(|hub, _| hub.node != node);
         let nodes = self.nodes();
@@ -146,8 +153,10 @@ impl TestWorld {
     pub(crate) fn change_cluster_map(&mut self, change: &ClusterChange) -> Result<(), String> {
         let old = self.nodes().cluster_map.clone();
         let new = Arc::new(old.with_change(change)?);
+        let now_ms = self.now_ms;
         let nodes = self.nodes();
         nodes.cluster_map = new.clone();
+        nodes.map_history.record_replaced(old.clone(), now_ms);
         for (node, link) in &mut nodes.links {
             link.set_cluster_map(new.clone());
             for zone in new.zones.keys() {
@@ -168,6 +177,15 @@ impl TestWorld {
             {
                 self.route_to_zone_host(node, *zone, None);
             }
+        }
+        let hosts = self.nodes().zone_hosts.keys().copied();
+        let moved = hosts
+            .filter(|(_, zone)| zone.space.instance.is_some() && old.node_of(*zone) != new.node_of(*zone));
+        // The old node goes first, because all nodes share the one map of zones.
+        let mut moved: Vec<_> = moved.filter(|(node, _)| new.has_node(*node)).collect();
+        moved.sort_by_key(|(node, zone)| old.node_of(*zone) != Some(*node));
+        for (node, zone) in moved {
+            self.route_to_zone_host(node, zone, None);
         }
         let envelopes = self
             .directory
@@ -219,9 +237,14 @@ impl TestWorld {
     pub(super) fn route_to_zone_host(&mut self, node: NodeId, id: ZoneId, message: Option<ToZone>) {
         let mut zone = self.zones.remove(&id).map(Box::new);
         let nodes = self.nodes.as_mut().unwrap();
-        let zone_host = nodes.zone_hosts.get_mut(&(node, id)).unwrap();
-        let (messages, forwarded) =
-            zone_host.route(&mut zone, message, &nodes.cluster_map, &self.world, self.now_ms);
+        let zone_host = nodes.zone_hosts.entry((node, id)).or_insert_with(|| ZoneHost::in_instance(id, node));
+        let (messages, forwarded) = zone_host.route(
+            &mut zone,
+            message,
+            (&nodes.cluster_map, &nodes.map_history),
+            &self.world,
+            self.now_ms,
+        );
         self.zones.extend(zone.map(|zone| (id, *zone)));
         self.send(node, forwarded);
         for message in messages {

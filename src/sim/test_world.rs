@@ -1,6 +1,6 @@
 //! The harness, which does the actors' work on one thread.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
@@ -23,13 +23,16 @@ use crate::model::{
 use crate::protocol::Protocol;
 use crate::session::{Directory, Entropy, Hub, Session};
 use crate::store::memory::MemoryBackend;
-use crate::store::{AdminOutcome, KeyValueStore, Lookup, SharedLookup, Store, StoreError};
+use crate::store::{
+    AdminOutcome, InstanceLookup, KeyValueStore, Lookup, SharedLookup, Store, StoreError, StoredInstance,
+};
 use crate::zone::Zone;
 
 pub(crate) const JWT_SECRET: &str = "a secret that the login service shares";
 const HUBS: u16 = 2;
+const DISPOSE_EVERY_MS: u64 = 3000;
 /// The start time, chosen so that the tick number passes 2³² five seconds into every test.
-const START_MS: u64 = ((1 << 32) - 50) * 100;
+pub(super) const START_MS: u64 = ((1 << 32) - 50) * 100;
 
 /// Identifies one connection to a [`TestWorld`]. Index the world with it to get the [`MockClient`].
 pub type ClientId = SessionId;
@@ -54,6 +57,8 @@ pub struct TestWorld {
     pub(crate) client_address: [u8; 4],
     /// The running zones. Removing a zone has the effect of a panic in it.
     pub(crate) zones: BTreeMap<ZoneId, Zone>,
+    /// The zones that were disposable at the last check.
+    disposable_zones: BTreeSet<ZoneId>,
     pub(super) hubs: BTreeMap<HubId, Hub>,
     pub(super) directory: Directory,
     pub(crate) jobs: JobRunner,
@@ -93,7 +98,7 @@ impl TestWorld {
         disk: MemoryBackend,
         seed: u64,
     ) -> Self {
-        Self::start(world.into(), spawn_catalog, disk, seed)
+        Self::start(world.into(), spawn_catalog, disk, seed, START_MS)
     }
 
     pub(super) fn start(
@@ -101,13 +106,14 @@ impl TestWorld {
         spawn_catalog: SpawnCatalog,
         disk: MemoryBackend,
         seed: u64,
+        now_ms: u64,
     ) -> Self {
         let mut store = KeyValueStore::new(disk.clone(), world.item_rules.ledger_lines).unwrap();
         let mut service = JwtVerifier::default();
         store.sync_world(spawn_catalog.clone(), world.clone()).unwrap();
         service.add_secret(JWT_SECRET).unwrap();
         Self {
-            now_ms: START_MS,
+            now_ms,
             seed,
             rng: Rng::with_seed(seed),
             network: Network::new(seed),
@@ -123,8 +129,13 @@ impl TestWorld {
             spawn_catalog,
             nodes: None,
             zones: BTreeMap::new(),
+            disposable_zones: BTreeSet::new(),
             hubs: NodeId::ALONE.hubs(HUBS).map(|id| (id, Hub::new(id, world.clone()))).collect(),
-            directory: Directory::new(NodeId::ALONE.hubs(HUBS).collect(), world.settings.login_notices),
+            directory: Directory::new(
+                NodeId::ALONE.hubs(HUBS).collect(),
+                world.settings.login_notices,
+                now_ms,
+            ),
             jobs: JobRunner::new(world.clone(), seed),
             sessions: BTreeMap::new(),
             mock_clients: BTreeMap::new(),
@@ -150,7 +161,7 @@ impl TestWorld {
 
     fn restarted_on(&self, world: Arc<World>, spawn_catalog: SpawnCatalog) -> Self {
         let seed = self.seed.wrapping_add(self.now_ms);
-        Self { now_ms: self.now_ms + 1000, ..Self::start(world, spawn_catalog, self.disk.clone(), seed) }
+        Self::start(world, spawn_catalog, self.disk.clone(), seed, self.now_ms + 1000)
     }
 
     /// Reloads the content, as an operator would.
@@ -221,6 +232,11 @@ impl TestWorld {
 
     pub(crate) fn shared_lookup(&self) -> SharedLookup {
         SharedLookup::new(self.disk.clone())
+    }
+
+    /// The open instances of the map with this id.
+    pub(crate) fn instances(&self, map: &str) -> Vec<StoredInstance> {
+        InstanceLookup::new(self.disk.clone()).page(None, usize::MAX, |it| it.map == map).unwrap()
     }
 
     /// Opens the disk for an audit.
@@ -307,6 +323,7 @@ impl TestWorld {
             session.send(&presented, |bytes| mock_client.read(bytes));
         }
         self.sessions.retain(|_, session| !session.is_finished());
+        self.drop_disposable_zones();
         self.run_until(end_ms);
     }
 
@@ -439,6 +456,26 @@ impl TestWorld {
         }
     }
 
+    /// Drops the zones of instances that sleep, as their actors do.
+    fn drop_disposable_zones(&mut self) {
+        if self.now_ms / DISPOSE_EVERY_MS
+            != (self.now_ms - u64::from(self.world.settings.tick_ms)) / DISPOSE_EVERY_MS
+        {
+            let disposable =
+                self.zones.iter().filter(|(_, zone)| zone.is_disposable()).map(|(id, _)| *id).collect();
+            let disposable_before = std::mem::replace(&mut self.disposable_zones, disposable);
+            self.zones.retain(|id, _| !disposable_before.contains(id) || !self.disposable_zones.contains(id));
+        }
+    }
+
+    /// Packs a zone and unpacks it, as a move to another thread does.
+    pub(crate) fn move_zone_to_other_thread(&mut self, id: ZoneId) {
+        if let Some(mut zone) = self.zones.remove(&id) {
+            self.send(node_of_zone(&self.nodes, id), zone.poll_outgoing().collect());
+            self.zones.insert(id, Zone::unpack(zone.pack(), id, self.world.clone()));
+        }
+    }
+
     pub(super) fn deliver_to_zone(&mut self, id: ZoneId, message: ToZone) {
         if Zone::is_started_by(&message) {
             self.zones.entry(id).or_insert_with(|| Zone::new(id, self.world.clone(), self.seed, self.now_ms));
@@ -477,7 +514,9 @@ impl TestWorld {
 }
 
 fn node_of_zone(nodes: &Option<Nodes>, zone: ZoneId) -> NodeId {
-    nodes.as_ref().map_or(NodeId::ALONE, |nodes| nodes.cluster_map.zones[&zone].node)
+    nodes
+        .as_ref()
+        .map_or(NodeId::ALONE, |nodes| nodes.cluster_map.node_of(zone).expect("every zone has a node"))
 }
 
 /// Gives a session this tick's share of the bytes that its client has sent.

@@ -58,7 +58,7 @@ pub fn apply(
         AdminCommand::LoginPolicy(command) => login_policy::apply_command(context.tables, command),
         AdminCommand::Spawn { id, spawn, overrides_files } => context
             .spawns
-            .edit(context.tables, &id, spawn, overrides_files, context.envelopes)
+            .edit(context.tables, context.instances, &id, spawn, overrides_files, context.envelopes)
             .map(|()| AdminOutcome::Done),
         AdminCommand::Token { name, hash } => {
             context.tables.set(schema::ADMIN_TOKENS, &name, hash.map(|hash| RawBytes(hash.into())).as_ref());

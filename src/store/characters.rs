@@ -115,6 +115,7 @@ impl CharacterRegistry {
             let session = entry.owner.session;
             entry.state.set_saved_state(entry.latest_saved_state(saved.saved_state, saved.inventory_version));
             self.change_owner(tables, &mut entry, session, session.and(Some(zone_incarnation)), envelopes);
+            self.population.set_party(saved.character, session.and(saved.party));
         }
         envelopes.push(entry.ownership_message_to_zone(zone_incarnation.zone));
         inventory::send_if_stale(
@@ -134,7 +135,7 @@ impl CharacterRegistry {
         entries: Vec<SaveEntry>,
         envelopes: &mut Vec<Envelope>,
     ) -> StoreResult {
-        for SaveEntry { character, epoch, saved_state, inventory_version } in entries {
+        for SaveEntry { character, epoch, saved_state, party, inventory_version } in entries {
             let mut entry = self.entry(tables, character)?;
             let saved_state = entry.latest_saved_state(saved_state, inventory_version);
             if entry.owner.epoch != epoch {
@@ -146,6 +147,7 @@ impl CharacterRegistry {
                 continue;
             }
             self.population.set_zone(character, Some(zone));
+            self.population.set_party(character, party);
             if entry.state.saved_state() != saved_state {
                 entry.state.set_saved_state(saved_state);
                 tables.put(schema::CHARACTER_STATES, &character, &entry.state);

@@ -21,8 +21,9 @@ pub enum Counter {
     FormatVersion,
     /// The milliseconds that have counted towards the expiry of guests.
     UptimeMs,
-    /// The last version given to a record, a container or a job.
+    /// The last version given to a record, a container, a job or an instance.
     LastVersion,
+    LastInstanceId,
 }
 
 impl RecordId for Counter {
@@ -37,6 +38,7 @@ impl RecordId for Counter {
             Self::FormatVersion => b"format",
             Self::UptimeMs => b"uptime",
             Self::LastVersion => b"version",
+            Self::LastInstanceId => b"instance",
         });
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::StoreError;
 use super::permissions::{create_private_dir, make_private};
 
-pub const FORMAT_VERSION: u32 = 5;
+pub const FORMAT_VERSION: u32 = 6;
 /// The first format that was released. Data of this or a later format is migrated when it is opened.
 pub const OLDEST_FORMAT_VERSION: u32 = 2;
 /// The name of the file in a data directory that holds the first admin token.

@@ -5,7 +5,7 @@ use prost::Message;
 use super::StoreError;
 use super::records::uuid;
 use super::shared::ids::ContainerId;
-use crate::model::{AccountId, CharacterId, SpawnSlot, StackId};
+use crate::model::{AccountId, CharacterId, InstanceId, SpawnSlot, StackId};
 
 /// The id of a record within its table.
 pub trait RecordId {
@@ -150,7 +150,38 @@ impl DecodeRecordId for SpawnSlot {
     fn decode(bytes: &[u8]) -> Result<Self, StoreError> {
         let damaged = || StoreError::Damaged(format!("{} is not a spawn slot", bytes.escape_ascii()));
         let (index, spawn) = bytes.split_first_chunk().ok_or_else(damaged)?;
-        Ok(Self { spawn: str::decode(spawn)?, index: u32::from_be_bytes(*index) })
+        Ok(Self { instance: None, spawn: str::decode(spawn)?, index: u32::from_be_bytes(*index) })
+    }
+}
+
+impl RecordId for InstanceId {
+    fn encode(&self, write: &mut impl FnMut(&[u8])) {
+        write(&self.0.get().to_be_bytes());
+    }
+}
+
+impl DecodeRecordId for InstanceId {
+    fn decode(bytes: &[u8]) -> Result<Self, StoreError> {
+        let id = bytes.try_into().ok().map(u32::from_be_bytes).and_then(Self::from_number);
+        id.ok_or_else(|| StoreError::Damaged(format!("{} is not an instance's id", bytes.escape_ascii())))
+    }
+}
+
+/// A spawn slot in an instance. Its key begins with the instance's id, so that an instance's records lie together.
+#[derive(Clone)]
+pub struct InstanceSlot(pub SpawnSlot);
+
+impl RecordId for InstanceSlot {
+    fn encode(&self, write: &mut impl FnMut(&[u8])) {
+        self.0.instance.expect("the slot is in an instance").encode(write);
+        self.0.encode(write);
+    }
+}
+
+impl DecodeRecordId for InstanceSlot {
+    fn decode(bytes: &[u8]) -> Result<Self, StoreError> {
+        let (id, slot) = bytes.split_at(size_of::<u32>().min(bytes.len()));
+        Ok(Self(SpawnSlot { instance: Some(InstanceId::decode(id)?), ..SpawnSlot::decode(slot)? }))
     }
 }
 

@@ -3,6 +3,7 @@
 use super::accounts::{self, AccountEntry};
 use super::backend::RecordSource;
 use super::context::CommitContext;
+use super::instances::lifecycle::close_own_instances;
 use super::records::{CharacterIdentity, CharacterState};
 use super::shared::{deliveries, jobs};
 use super::tables::Tables;
@@ -39,6 +40,7 @@ pub fn delete_character(
     context.tables.remove(schema::CHARACTER_STATES, &id);
     context.tables.remove(schema::INVENTORIES, &id);
     deliveries::remove_all(context.tables, id)?;
+    close_own_instances(context, id, at_ms)?;
     // A restore erases accounts with no world at hand, so it always leaves the job.
     if context.rules.is_none_or(|rules| rules.shared_state().has_deletion_hook) {
         let job_id = JobId::new(JobKind::CharacterDeleted, "", id.0.to_string());

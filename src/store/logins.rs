@@ -4,13 +4,15 @@ use super::accounts::{self, AccountEntry};
 use super::backend::RecordSource;
 use super::context::CommitContext;
 use super::counters::{Counter, allocate_entity_ids};
+use super::instances::overflow;
 use super::tables::Tables;
 use super::{
     ResultOrRefusal, StoreError, StoreResult, inventory, lifecycle, login_policy, names, transactions,
 };
 use crate::model::{
     AccountAdminCommand, AccountId, Character, CharacterId, CharacterSelection, Credential, Envelope,
-    Inventory, Login, LoginOutcome, LoginRefusal, SessionId, ToSession, ZoneId,
+    InstanceId, Inventory, Login, LoginOutcome, LoginRefusal, SavedState, SessionId, TemplateKind, ToSession,
+    ZoneId,
 };
 
 /// A login that has passed every check.
@@ -144,12 +146,37 @@ fn complete_login(
         Some(_) => None,
         None => create_character(context, play, account.id, at_ms)?,
     };
-    let outcome = acquire_character(context, id, play, session, at_ms)?;
+    let mut outcome = acquire_character(context, id, play, session, at_ms)?;
     // Count the character at once, or a rush of sign-ups would all be sent to the same zone.
     if start_zone.is_some() {
         context.characters.population.set_zone(id, start_zone);
     }
+    if let Some(LoginOutcome::Granted(grant)) = &mut outcome {
+        let saved_state = &mut grant.character.saved_state;
+        saved_state.instance = instance_at_login(context, id, saved_state, at_ms)?;
+    }
     Ok(outcome)
+}
+
+/// The instance that a character logs in to: the one that it was in, unless that has closed or has overflowed.
+fn instance_at_login(
+    context: &mut CommitContext<'_, impl RecordSource>,
+    id: CharacterId,
+    saved_state: &SavedState,
+    at_ms: u64,
+) -> Result<Option<InstanceId>, StoreError> {
+    let instance = saved_state.instance.filter(|instance| context.instances.get(*instance).is_some());
+    let zone = context.rules.and_then(|rules| rules.locate(&saved_state.map, saved_state.position));
+    let Some(zone) = zone.map(|zone| zone.in_instance(instance)) else { return Ok(instance) };
+    match context.instance_rules().kind_of(zone.space.map) {
+        Some(TemplateKind::Overflow { .. }) => Ok(overflow::admit(context, zone, id, None, at_ms)?.instance),
+        _ => {
+            if instance.is_some() {
+                context.characters.population.set_zone(id, Some(zone));
+            }
+            Ok(instance)
+        }
+    }
 }
 
 /// Creates a login's draft with its starting items. Returns the zone of its start point, if one was chosen.

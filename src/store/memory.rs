@@ -66,6 +66,16 @@ impl MemoryBackend {
         records.into_iter().map(|(id, record)| (id.key, record.json)).collect()
     }
 
+    /// How many records belong to instances: their own, and those of their lives, objects and piles.
+    pub fn instance_record_count(&self) -> usize {
+        let tables = Tables::new(self.clone());
+        let piles = tables.read_all(schema::PILES).unwrap().into_values().filter(|pile| pile.instance != 0);
+        let layouts =
+            [schema::INSTANCES.layout, schema::INSTANCE_LIVES.layout, schema::INSTANCE_OBJECTS.layout];
+        piles.count()
+            + layouts.iter().map(|layout| tables.entries(&[layout.letter]).unwrap().len()).sum::<usize>()
+    }
+
     /// Returns the total bytes of all keys and values.
     pub fn size_bytes(&self) -> usize {
         self.data.lock().unwrap().iter().map(|(key, value)| key.len() + value.len()).sum()
@@ -78,6 +88,10 @@ impl MemoryBackend {
         Counter::LastEntityId.set(&mut tables, last as u64);
         tables.commit().unwrap();
         memory
+    }
+
+    pub fn cancel_commit_failure(&self) {
+        *self.next_failure.lock().unwrap() = None;
     }
 
     pub fn fail_next_commit(&self, failure: CommitFailure) {

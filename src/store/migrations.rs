@@ -29,7 +29,7 @@ pub fn migrate(tables: &mut Tables<impl RecordSource>) -> StoreResult {
     if format < 4 {
         name_cooldowns_and_stack_effects(tables)?;
     }
-    // Format 5 only adds tables and fields.
+    // Formats 5 and 6 only add tables and fields.
     if format < FORMAT_VERSION.into() {
         Counter::FormatVersion.set(tables, FORMAT_VERSION.into());
     }

@@ -16,6 +16,8 @@ mod counters;
 mod data_directory;
 mod encoding;
 pub mod erasures;
+mod instance_lookup;
+mod instances;
 mod inventory;
 mod large_values;
 mod ledger;
@@ -60,6 +62,8 @@ use self::cache::CachedBackend;
 use self::characters::CharacterRegistry;
 use self::context::CommitContext;
 pub use self::data_directory::TOKEN_FILE;
+pub use self::instance_lookup::{InstanceLookup, StoredInstance};
+use self::instances::InstanceIndex;
 pub use self::lookup::Lookup;
 use self::objects::ObjectIndex;
 pub use self::permissions::{create_private_dir, prepare_node_directory};
@@ -73,7 +77,7 @@ pub use self::sled::Sled;
 use self::spawns::{SpawnIndex, SyncReport};
 use self::tables::Tables;
 pub use self::world::{WorldIdentity, check_world_identity};
-use crate::model::{AdminCommand, Envelope, SpawnCatalog, ToStore, WorldRules};
+use crate::model::{AdminCommand, Envelope, SpawnCatalog, ToJobs, ToStore, WorldRules};
 
 type StoreResult = Result<(), StoreError>;
 /// A result or a refusal, inside the result that says whether the store itself has failed.
@@ -96,6 +100,9 @@ pub trait Store: Send {
         operator: &str,
         at_ms: u64,
     ) -> Result<(AdminOutcome, Vec<Envelope>), StoreError>;
+
+    /// How many instances are open; 0 on a node that does not run the store.
+    fn instance_count(&self) -> usize;
 
     /// Returns a reader for queries on another thread. Its reads do not hold up commits, and may see a commit half
     /// made.
@@ -196,6 +203,7 @@ pub struct KeyValueStore<B> {
     spawns: SpawnIndex,
     pile_index: PileIndex,
     objects: ObjectIndex,
+    instances: InstanceIndex,
     shared: SharedState,
     /// The rules that came with the last sync.
     rules: Option<Arc<dyn WorldRules>>,
@@ -230,6 +238,7 @@ impl<B: Backend> KeyValueStore<B> {
             spawns: SpawnIndex::new(first_version),
             pile_index: PileIndex::new(first_version),
             objects: ObjectIndex::default(),
+            instances: InstanceIndex::default(),
             rules: None,
             max_ledger_lines,
         })
@@ -239,17 +248,19 @@ impl<B: Backend> KeyValueStore<B> {
     pub fn set_node_list(&mut self, node_list: &NodeList) -> StoreResult {
         self.characters.server_run = ServerRun::continue_or_begin(&mut self.tables, Some(node_list))?;
         self.characters.population = ZonePopulation::default();
+        self.instances.timeouts.has_checked = false;
         self.tables.commit()
     }
 
     fn context<'a>(&'a mut self, envelopes: &'a mut Vec<Envelope>) -> CommitContext<'a, CachedBackend<B>> {
-        let Self { tables, characters, spawns, pile_index, objects, shared, rules, .. } = self;
+        let Self { tables, characters, spawns, pile_index, objects, instances, shared, rules, .. } = self;
         CommitContext {
             tables,
             characters,
             spawns,
             pile_index,
             objects,
+            instances,
             shared,
             rules: rules.as_deref(),
             envelopes,
@@ -261,6 +272,7 @@ impl<B: Backend> Store for KeyValueStore<B> {
     fn sync_world(&mut self, catalog: SpawnCatalog, rules: Arc<dyn WorldRules>) -> StoreResult {
         let SyncReport { written, removed, orphaned_spawns } =
             self.spawns.sync(&mut self.tables, catalog, &*rules)?;
+        self.instances.load(&self.tables, rules.instances())?;
         self.pile_index.load(&self.tables, &*rules)?;
         self.objects.load(&self.tables, &*rules)?;
         self.shared.sync(&mut self.tables, rules.shared_state())?;
@@ -281,6 +293,10 @@ impl<B: Backend> Store for KeyValueStore<B> {
         for request in requests {
             requests::handle(&mut self.context(&mut envelopes), request)?;
         }
+        if self.characters.population.take_has_emptied_instance() {
+            // The next round of upkeep starts the instance's timeout.
+            envelopes.push(Envelope::Jobs(ToJobs::Scheduled { due_ms: 0 }));
+        }
         ledger::compact(&mut self.tables, self.max_ledger_lines)?;
         self.tables.commit()?;
         Ok(envelopes)
@@ -295,6 +311,10 @@ impl<B: Backend> Store for KeyValueStore<B> {
         let mut envelopes = Vec::new();
         let outcome = admin_commands::apply(&mut self.context(&mut envelopes), command, operator, at_ms)?;
         self.tables.commit().map(|()| (outcome, envelopes))
+    }
+
+    fn instance_count(&self) -> usize {
+        self.instances.count()
     }
 
     fn reader(&self) -> Box<dyn RecordSource> {

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::backend::RecordSource;
 use super::counters::allocate_entity_ids;
+use super::encoding::InstanceSlot;
 use super::spawns::SpawnIndex;
 use super::tables::Tables;
 use super::{StoreResult, records, schema};
-use crate::model::{Envelope, ObjectState, ObjectUpdate, SpawnSlot, ToZone, WorldRules, ZoneId};
+use crate::model::{Envelope, ObjectState, ObjectUpdate, Space, SpawnSlot, ToZone, WorldRules, ZoneId};
 
 #[derive(Default)]
 pub struct ObjectIndex {
@@ -32,14 +33,28 @@ impl ObjectIndex {
         for zone_objects in self.zones.values_mut() {
             zone_objects.placed.clear();
         }
-        tables.for_each(schema::OBJECTS, |slot, record| {
+        let mut insert = |slot: SpawnSlot, record: records::Object| {
             let state = ObjectState::from(record);
             if let Some(zone) = state.placement.as_ref().and_then(|it| rules.locate(&it.map, it.position)) {
-                self.zones.entry(zone).or_default().placed.insert(slot.clone());
+                self.zones.entry(zone.in_instance(slot.instance)).or_default().placed.insert(slot.clone());
             }
             self.states.insert(slot, state.into());
             Ok(())
-        })
+        };
+        tables.for_each(schema::OBJECTS, &mut insert)?;
+        tables.for_each(schema::INSTANCE_OBJECTS, |InstanceSlot(slot), record| insert(slot, record))
+    }
+
+    /// Deletes all the objects of an instance.
+    pub fn remove_instance(&mut self, tables: &mut Tables<impl RecordSource>, space: Space) {
+        let first = SpawnSlot { instance: space.instance, spawn: String::new(), index: 0 };
+        let slots =
+            self.states.range(first..).map(|(slot, _)| slot).take_while(|it| it.instance == space.instance);
+        for slot in Vec::from_iter(slots.cloned()) {
+            set_record(tables, &slot, None);
+            self.states.remove(&slot);
+        }
+        self.zones.extract_if(ZoneId::all_in(space), |_, _| true).for_each(drop);
     }
 
     /// The version of one object's state; 0 if it has no record.
@@ -65,11 +80,11 @@ impl ObjectIndex {
         }
         let state = Arc::new(state);
         if state.is_removed() {
-            tables.remove(schema::OBJECTS, &slot);
+            set_record(tables, &slot, None);
             zone_objects.placed.remove(&slot);
             self.states.remove(&slot);
         } else {
-            tables.put(schema::OBJECTS, &slot, &records::Object::from(&*state));
+            set_record(tables, &slot, Some(&state));
             self.states.insert(slot.clone(), state.clone());
         }
         let version = self.zone_version(spawns, zone);
@@ -91,7 +106,7 @@ impl ObjectIndex {
             return;
         }
         let of_spawn = |id: &String| {
-            let slot = |index| SpawnSlot { spawn: id.clone(), index };
+            let slot = |index| SpawnSlot { instance: zone.space.instance, spawn: id.clone(), index };
             self.states.range(slot(0)..=slot(u32::MAX))
         };
         let placed = self.zones.get(&zone).into_iter().flat_map(|zone_objects| &zone_objects.placed);
@@ -108,5 +123,13 @@ impl ObjectIndex {
     /// another zone.
     fn zone_version(&self, spawns: &SpawnIndex, zone: ZoneId) -> u64 {
         spawns.version() + self.zones.get(&zone).map_or(0, |zone_objects| zone_objects.changes)
+    }
+}
+
+fn set_record(tables: &mut Tables<impl RecordSource>, slot: &SpawnSlot, state: Option<&ObjectState>) {
+    let record = state.map(records::Object::from);
+    match slot.instance {
+        Some(_) => tables.set(schema::INSTANCE_OBJECTS, &InstanceSlot(slot.clone()), record.as_ref()),
+        None => tables.set(schema::OBJECTS, slot, record.as_ref()),
     }
 }

@@ -7,7 +7,7 @@ use super::backend::RecordSource;
 use super::counters::allocate_entity_ids;
 use super::tables::Tables;
 use super::{StoreResult, records, schema};
-use crate::model::{EntityId, Envelope, GroundUpdate, Pile, ToZone, WorldRules, ZoneId};
+use crate::model::{EntityId, Envelope, GroundUpdate, InstanceId, Pile, Space, ToZone, WorldRules, ZoneId};
 
 /// The piles of every zone.
 pub struct PileIndex {
@@ -41,9 +41,10 @@ impl PileIndex {
         }
         tables.for_each(schema::PILES, |id, record| {
             let entity = EntityId(record.entity);
+            let instance = InstanceId::from_number(record.instance);
             let pile = record.with_id(id)?;
             if let Some(zone) = rules.locate(&pile.placement.map, pile.placement.position) {
-                let zone_piles = self.zone_mut(zone);
+                let zone_piles = self.zone_mut(zone.in_instance(instance));
                 zone_piles.version += 1;
                 zone_piles.piles.insert(entity, pile.into());
             }
@@ -53,6 +54,16 @@ impl PileIndex {
 
     pub fn pile(&self, zone: ZoneId, id: EntityId) -> Option<&Arc<Pile>> {
         self.zones.get(&zone)?.piles.get(&id)
+    }
+
+    pub fn in_space(&self, space: Space) -> impl Iterator<Item = (ZoneId, EntityId, &Pile)> {
+        let zones = self.zones.range(ZoneId::all_in(space));
+        zones.flat_map(|(zone, it)| it.piles.iter().map(|(entity, pile)| (*zone, *entity, &**pile)))
+    }
+
+    /// Frees the memory for a space that has no piles, and will get none.
+    pub fn forget_space(&mut self, space: Space) {
+        self.zones.extract_if(ZoneId::all_in(space), |_, _| true).for_each(drop);
     }
 
     #[cfg(test)]
@@ -87,7 +98,11 @@ impl PileIndex {
         let mut added = Vec::new();
         for pile in piles {
             let entity = allocate_entity_ids(tables, 1)?;
-            tables.put(schema::PILES, &pile.stack.id, &records::Pile::new(entity, &pile));
+            tables.put(
+                schema::PILES,
+                &pile.stack.id,
+                &records::Pile::new(entity, zone.space.instance, &pile),
+            );
             added.push((entity, Arc::new(pile)));
         }
         zone_piles.piles.extend(added.clone());

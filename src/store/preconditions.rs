@@ -52,7 +52,7 @@ fn holds(
         }
         Precondition::Life(slot, number) => spawns::life(tables, slot)?.number == *number,
         Precondition::ObjectVersion(slot, version) => context.objects.version_of(slot) == *version,
-        Precondition::Shared(key, version) => reads::version_of(tables, key)? == *version,
+        Precondition::Shared(key, version) => reads::version_of(context, key)? == *version,
         Precondition::PileExists(zone, id) => context.pile_index.pile(*zone, *id).is_some(),
     })
 }

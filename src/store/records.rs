@@ -48,6 +48,7 @@ impl CharacterState {
         };
         model::SavedState {
             map: self.map.clone(),
+            instance: model::InstanceId::from_number(self.instance),
             position: position(self.position),
             heading: self.heading,
             combat,
@@ -56,9 +57,10 @@ impl CharacterState {
 
     pub fn set_saved_state(
         &mut self,
-        model::SavedState { map, position, heading, combat }: model::SavedState,
+        model::SavedState { map, instance, position, heading, combat }: model::SavedState,
     ) {
         self.map = map;
+        self.instance = model::InstanceId::to_number(instance);
         self.position = point(position);
         self.heading = heading;
         self.resources = combat.resources;
@@ -78,10 +80,18 @@ impl CharacterState {
             hub: model::HubId { node: model::NodeId(node), index: hub as u16 },
             serial,
         };
-        let zone_incarnation = |ZoneIncarnation { map, column, row, incarnation }| model::ZoneIncarnation {
-            zone: model::ZoneId { space: model::Space::of(model::MapId(map as u16)), column, row },
-            incarnation,
-        };
+        let zone_incarnation =
+            |ZoneIncarnation { map, instance, column, row, incarnation }| model::ZoneIncarnation {
+                zone: model::ZoneId {
+                    space: model::Space {
+                        map: model::MapId(map as u16),
+                        instance: model::InstanceId::from_number(instance),
+                    },
+                    column,
+                    row,
+                },
+                incarnation,
+            };
         model::Owner {
             epoch: model::Epoch(self.epoch),
             session: self.session.map(session).filter(|session| {
@@ -98,9 +108,14 @@ impl CharacterState {
         self.epoch = owner.epoch.0;
         self.server_run = server_run;
         self.session = owner.session.map(Session::from);
-        self.zone_incarnation = owner.zone_incarnation.map(|model::ZoneIncarnation { zone, incarnation }| {
-            ZoneIncarnation { map: zone.space.map.0.into(), column: zone.column, row: zone.row, incarnation }
-        });
+        self.zone_incarnation =
+            owner.zone_incarnation.map(|model::ZoneIncarnation { zone, incarnation }| ZoneIncarnation {
+                map: zone.space.map.0.into(),
+                instance: model::InstanceId::to_number(zone.space.instance),
+                column: zone.column,
+                row: zone.row,
+                incarnation,
+            });
     }
 }
 
@@ -235,8 +250,13 @@ impl Stack {
 }
 
 impl Pile {
-    pub fn new(entity: model::EntityId, model::Pile { stack, placement }: &model::Pile) -> Self {
+    pub fn new(
+        entity: model::EntityId,
+        instance: Option<model::InstanceId>,
+        model::Pile { stack, placement }: &model::Pile,
+    ) -> Self {
         Self {
+            instance: model::InstanceId::to_number(instance),
             stack: Some(stack.into()),
             entity: entity.0,
             map: placement.map.clone(),

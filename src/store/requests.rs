@@ -3,11 +3,12 @@
 use super::backend::RecordSource;
 use super::context::CommitContext;
 use super::counters::Counter;
+use super::instances::lifecycle;
 use super::{StoreResult, account_updates, logins, shared, spawns, transactions};
 use crate::model::ToStore;
 
 pub fn handle(context: &mut CommitContext<'_, impl RecordSource>, request: ToStore) -> StoreResult {
-    let CommitContext { tables, characters, spawns, pile_index, objects, envelopes, .. } = context;
+    let CommitContext { tables, characters, spawns, pile_index, objects, instances, envelopes, .. } = context;
     match request {
         ToStore::Login(login) => logins::log_in(context, *login),
         ToStore::SessionHandoff(handoff) => characters.hand_off(tables, handoff, envelopes),
@@ -19,12 +20,14 @@ pub fn handle(context: &mut CommitContext<'_, impl RecordSource>, request: ToSto
             characters.claim(tables, zone_incarnation, *saved, envelopes)
         }
         ToStore::Save { zone, entries, versions } => {
-            if versions.spawn_list.is_some_and(|version| version != spawns.version()) {
-                envelopes.push(spawns.spawn_list(tables, zone, None)?);
+            if versions.spawn_list.is_some_and(|version| version != spawns.list_version(instances, zone)) {
+                envelopes.push(spawns.spawn_list(tables, instances, zone, None)?);
             }
             pile_index.send_if_stale(zone, versions.ground, envelopes);
             objects.send_if_stale(spawns, zone, versions.objects, envelopes);
-            characters.save(tables, zone, entries, envelopes)
+            characters.save(tables, zone, entries, envelopes)?;
+            lifecycle::send_if_stale(context, zone, versions.instance);
+            Ok(())
         }
         ToStore::Release { character, epoch, zone, saved_state } => {
             characters.release(tables, character, epoch, zone, *saved_state, envelopes)
@@ -32,7 +35,7 @@ pub fn handle(context: &mut CommitContext<'_, impl RecordSource>, request: ToSto
         ToStore::Abandon { character, session } => characters.abandon(tables, character, session, envelopes),
         ToStore::StartZone { zone, created_ms } => {
             let incarnation = Counter::LastZoneIncarnation.add(tables, 1)?;
-            envelopes.push(spawns.spawn_list(tables, zone, Some((created_ms, incarnation)))?);
+            envelopes.push(spawns.spawn_list(tables, instances, zone, Some((created_ms, incarnation)))?);
             pile_index.send_if_stale(zone, 0, envelopes);
             objects.send_if_stale(spawns, zone, 0, envelopes);
             Ok(())

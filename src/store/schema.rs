@@ -5,11 +5,11 @@
 
 use super::accounts::LoginKey;
 use super::counters::Counter;
-use super::encoding::{RawBytes, UUID_BYTES};
+use super::encoding::{InstanceSlot, RawBytes, UUID_BYTES};
 use super::records;
 use super::shared::ids::{CallExpiry, ContainerId, QueuedJob};
 use super::tables::{Table, TableLayout};
-use crate::model::{AccountId, CallId, CharacterId, JobId, RecordKey, SpawnSlot, StackId};
+use crate::model::{AccountId, CallId, CharacterId, InstanceId, JobId, RecordKey, SpawnSlot, StackId};
 
 /// Declares each table as a constant, and lists their layouts.
 macro_rules! tables {
@@ -91,6 +91,12 @@ tables! {
     /// The spawn groups that are on.
     SPAWN_GROUPS: str => () = TableLayout::new(b'G', "SpawnGroups");
     WEBHOOKS: str => records::Webhook = TableLayout::new(b'W', "Webhooks");
+
+    INSTANCES: InstanceId => records::Instance = TableLayout::new(b'N', "Instances");
+    /// What [`LIVES`] and [`OBJECTS`] hold for the open world.
+    INSTANCE_LIVES: InstanceSlot => records::Life =
+        TableLayout::new(b'B', "InstanceLives").grouped_by(size_of::<u32>());
+    INSTANCE_OBJECTS: InstanceSlot => records::Object = TableLayout::new(b'O', "InstanceObjects");
 }
 
 /// The length of a group's key for each letter. Building it also checks that no two tables claim one letter.
@@ -118,7 +124,13 @@ pub fn group_key_bytes(key: &[u8]) -> Option<usize> {
 
 /// Whether the value of `key` can be larger than one of sled's records.
 pub fn may_be_large(key: &[u8]) -> bool {
-    let layouts =
-        [TABLE_RECORDS.layout, DELIVERIES.layout, JOBS.layout, CALL_ANSWERS.layout, WEBHOOKS.layout];
+    let layouts = [
+        TABLE_RECORDS.layout,
+        DELIVERIES.layout,
+        JOBS.layout,
+        CALL_ANSWERS.layout,
+        WEBHOOKS.layout,
+        INSTANCES.layout,
+    ];
     layouts.iter().any(|layout| key.first() == Some(&layout.letter))
 }

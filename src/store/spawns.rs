@@ -4,16 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::backend::RecordSource;
 use super::counters::allocate_entity_ids;
+use super::encoding::{DecodeRecordId, InstanceSlot};
+use super::instances::InstanceIndex;
 use super::records::{self, SpawnEdit};
-use super::tables::Tables;
+use super::tables::{Page, Tables};
 use super::{StoreError, StoreResult, schema};
 use crate::model::{
-    Envelope, Life, Spawn, SpawnCatalog, SpawnEntry, SpawnList, SpawnSlot, ToZone, WorldRules, ZoneId,
+    Envelope, InstanceId, Life, Spawn, SpawnCatalog, SpawnEntry, SpawnList, SpawnSlot, ToZone, WorldRules,
+    ZoneId,
 };
 
 /// The spawns in force.
 pub struct SpawnIndex {
-    /// The spawns by the zone that owns them, then by id.
+    /// The spawns by the zone that owns them, then by id. The zones of instances have those of their maps, and hear of
+    /// changes to them when they next save.
     zones: BTreeMap<ZoneId, BTreeMap<String, Spawn>>,
     /// Rises with each sync and each edit.
     version: u64,
@@ -37,8 +41,13 @@ impl SpawnIndex {
         self.version
     }
 
+    /// The version of one zone's list.
+    pub fn list_version(&self, instances: &InstanceIndex, zone: ZoneId) -> u64 {
+        self.version + instances.of_space(zone.space).map_or(0, |open| open.spawn_changes)
+    }
+
     pub fn ids_in(&self, zone: ZoneId) -> impl Iterator<Item = &String> {
-        self.zones.get(&zone).into_iter().flat_map(BTreeMap::keys)
+        self.zones.get(&zone.in_instance(None)).into_iter().flat_map(BTreeMap::keys)
     }
 
     /// Stores the spawns of the world's files, and indexes them anew with operators' edits.
@@ -72,6 +81,7 @@ impl SpawnIndex {
     pub fn edit(
         &mut self,
         tables: &mut Tables<impl RecordSource>,
+        instances: &InstanceIndex,
         id: &str,
         spawn: Option<(ZoneId, Spawn)>,
         overrides_files: bool,
@@ -87,7 +97,7 @@ impl SpawnIndex {
         }
         self.version += 1;
         for zone in changed {
-            envelopes.push(self.spawn_list(tables, zone, None)?);
+            envelopes.push(self.spawn_list(tables, instances, zone, None)?);
         }
         Ok(())
     }
@@ -96,6 +106,7 @@ impl SpawnIndex {
     pub fn set_group(
         &mut self,
         tables: &mut Tables<impl RecordSource>,
+        instances: &InstanceIndex,
         group: &str,
         is_on: bool,
         envelopes: &mut Vec<Envelope>,
@@ -107,7 +118,7 @@ impl SpawnIndex {
         self.version += 1;
         for (zone, spawns) in &self.zones {
             if spawns.values().any(|spawn| spawn.group.as_deref() == Some(group)) {
-                envelopes.push(self.spawn_list(tables, *zone, None)?);
+                envelopes.push(self.spawn_list(tables, instances, *zone, None)?);
             }
         }
         Ok(())
@@ -117,21 +128,25 @@ impl SpawnIndex {
     pub fn spawn_list(
         &self,
         tables: &mut Tables<impl RecordSource>,
+        instances: &InstanceIndex,
         zone: ZoneId,
         incarnation: Option<(u64, u64)>,
     ) -> Result<Envelope, StoreError> {
-        let spawns = self.zones.get(&zone).into_iter().flat_map(BTreeMap::values);
+        let instance = instances.of_space(zone.space).map(|open| open.instance.clone());
+        let spawns = self.zones.get(&zone.in_instance(None)).filter(|_| !instances.is_closed(zone.space));
         let mut spawn_entries = Vec::new();
-        for spawn in spawns {
-            if spawn
-                .group
-                .as_deref()
-                .map_or(Ok(true), |group| tables.contains(schema::SPAWN_GROUPS, group))?
-            {
-                spawn_entries.push(spawn_entry(tables, spawn.clone())?);
+        for spawn in spawns.into_iter().flat_map(BTreeMap::values) {
+            let is_on = match &spawn.group {
+                Some(group) if instance.as_ref().is_some_and(|it| it.spawn_groups.contains(group)) => true,
+                Some(group) => tables.contains(schema::SPAWN_GROUPS, group)?,
+                None => true,
+            };
+            if is_on {
+                spawn_entries.push(spawn_entry(tables, zone, spawn.clone())?);
             }
         }
-        let list = SpawnList { version: self.version, incarnation, spawn_entries };
+        let list =
+            SpawnList { version: self.list_version(instances, zone), incarnation, spawn_entries, instance };
         Ok(Envelope::Zone(zone, ToZone::SpawnList(list)))
     }
 
@@ -148,23 +163,43 @@ pub fn spawn_for_script(
     spawn: Spawn,
     envelopes: &mut Vec<Envelope>,
 ) -> StoreResult {
-    envelopes.push(Envelope::Zone(zone, ToZone::Summoned(at_ms, spawn_entry(tables, spawn)?.into())));
+    envelopes.push(Envelope::Zone(zone, ToZone::Summoned(at_ms, spawn_entry(tables, zone, spawn)?.into())));
     Ok(())
 }
 
-fn spawn_entry(tables: &mut Tables<impl RecordSource>, spawn: Spawn) -> Result<SpawnEntry, StoreError> {
+fn spawn_entry(
+    tables: &mut Tables<impl RecordSource>,
+    zone: ZoneId,
+    spawn: Spawn,
+) -> Result<SpawnEntry, StoreError> {
+    let instance = zone.space.instance;
     let first_id = allocate_entity_ids(tables, spawn.count)?;
-    let life_at = |index| life(tables, &SpawnSlot { spawn: spawn.id.clone(), index });
+    let life_at = |index| life(tables, &SpawnSlot { instance, spawn: spawn.id.clone(), index });
     let lives = (0..spawn.count).map(life_at).collect::<Result<_, _>>()?;
-    Ok(SpawnEntry { spawn, first_id, lives })
+    Ok(SpawnEntry { spawn, instance, first_id, lives })
 }
 
 /// Reads which life the NPC in a spawn slot is on.
 pub fn life(tables: &Tables<impl RecordSource>, slot: &SpawnSlot) -> Result<Life, StoreError> {
-    let records::Life { number, starts_ms } = tables.get(schema::LIVES, slot)?.unwrap_or_default();
+    let record = match slot.instance {
+        Some(_) => tables.get(schema::INSTANCE_LIVES, &InstanceSlot(slot.clone()))?,
+        None => tables.get(schema::LIVES, slot)?,
+    };
+    let records::Life { number, starts_ms } = record.unwrap_or_default();
     Ok(Life { number, starts_ms })
 }
 
 pub fn set_life(tables: &mut Tables<impl RecordSource>, slot: &SpawnSlot, Life { number, starts_ms }: Life) {
-    tables.put(schema::LIVES, slot, &records::Life { number, starts_ms });
+    let record = records::Life { number, starts_ms };
+    match slot.instance {
+        Some(_) => tables.put(schema::INSTANCE_LIVES, &InstanceSlot(slot.clone()), &record),
+        None => tables.put(schema::LIVES, slot, &record),
+    }
+}
+
+pub fn remove_lives(tables: &mut Tables<impl RecordSource>, instance: InstanceId) -> StoreResult {
+    for (id, _) in tables.page(schema::INSTANCE_LIVES, &instance, Page::first(usize::MAX))? {
+        tables.remove(schema::INSTANCE_LIVES, &InstanceSlot::decode(&id)?);
+    }
+    Ok(())
 }

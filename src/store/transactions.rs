@@ -4,6 +4,7 @@ use std::slice;
 
 use super::backend::RecordSource;
 use super::context::CommitContext;
+use super::instances::lifecycle;
 use super::ledger::{self, TransactionCause};
 use super::records::Session;
 use super::shared::{calls, deliveries, jobs};
@@ -41,11 +42,26 @@ pub fn reject_if_stale(
     context: &mut CommitContext<'_, impl RecordSource>,
     transaction: &Transaction,
 ) -> Result<bool, StoreError> {
-    let Some(failed) = preconditions::first_failed(context, transaction)? else { return Ok(false) };
+    let Some(failed) = preconditions::first_failed(context, transaction)? else {
+        return reject_if_instance_closed(context, transaction);
+    };
     if matches!(failed, Precondition::ObjectVersion(..) | Precondition::Shared(..)) {
         abort(context, slice::from_ref(transaction))?;
     }
     Ok(true)
+}
+
+/// Refuses a transaction from a zone that has yet to hear that its instance has closed. The instance's lives and objects
+/// have been deleted, so their preconditions would hold again, and a boss would pay twice.
+fn reject_if_instance_closed(
+    context: &mut CommitContext<'_, impl RecordSource>,
+    transaction: &Transaction,
+) -> Result<bool, StoreError> {
+    let is_closed = transaction.instances().any(|id| context.instances.get(id).is_none());
+    if is_closed && transaction.character().is_some() {
+        abort(context, slice::from_ref(transaction))?;
+    }
+    Ok(is_closed)
 }
 
 /// Carries out a transaction whose preconditions hold.
@@ -96,11 +112,22 @@ fn execute_together(
                 inventory.applied_keys.add(key);
             }
         }
-        for write in transaction.writes.drain(..) {
+        for write in transaction
+            .writes
+            .extract_if(.., |write| !matches!(write, Write::Shared(SharedWrite::Instance(..))))
+        {
             apply_write(context, &mut write_set, write, transaction.at_ms)?;
         }
     }
     write_set.write(context)?;
+    // Instances change last, so that a closing deletes the piles and objects that this transaction has just written.
+    for transaction in &group {
+        for write in &transaction.writes {
+            if let Write::Shared(SharedWrite::Instance(name, change)) = write {
+                lifecycle::apply_change(context, name, change, transaction.at_ms)?;
+            }
+        }
+    }
     for transaction in &group {
         preconditions::send_current_lives(context, transaction)?;
         context.envelopes.extend(task_outcome(transaction, true));
@@ -157,6 +184,12 @@ fn apply_write(
         }
         Write::SavedState(character, saved_state) => {
             if let Some(inventory) = write_set.edit_inventory_unless_deleted(tables, character)? {
+                // A player that has paid to enter an instance counts there at once, so that it does not close first.
+                let zone =
+                    context.rules.and_then(|rules| rules.locate(&saved_state.map, saved_state.position));
+                if let Some((zone, instance)) = zone.zip(saved_state.instance) {
+                    context.characters.population.set_zone(character, Some(zone.in_instance(Some(instance))));
+                }
                 context.characters.store_saved_state(tables, character, saved_state, inventory.version)?;
             }
         }
@@ -175,10 +208,11 @@ fn apply_shared_write(
     write: SharedWrite,
     at_ms: u64,
 ) -> StoreResult {
-    let CommitContext { tables, spawns, envelopes, .. } = context;
+    let CommitContext { tables, spawns, instances, envelopes, .. } = context;
     match write {
         // The write set has these already.
         SharedWrite::Record(..) => Ok(()),
+        SharedWrite::Instance(..) => unreachable!("instances change after the other writes"),
         SharedWrite::Deliver { to, name, value } => {
             // A delivery behind others leaves the inventory alone, so that it makes no transaction of the player fail.
             if deliveries::push(tables, to, &name, value)? {
@@ -189,7 +223,9 @@ fn apply_shared_write(
         }
         SharedWrite::Job(id, job) => jobs::write(tables, &id, job, envelopes),
         SharedWrite::Post { webhook, value } => jobs::post(tables, webhook, value, at_ms, envelopes),
-        SharedWrite::SpawnGroup { group, is_on } => spawns.set_group(tables, &group, is_on, envelopes),
+        SharedWrite::SpawnGroup { group, is_on } => {
+            spawns.set_group(tables, instances, &group, is_on, envelopes)
+        }
         SharedWrite::AnswerCall(id, answer) => {
             calls::store_answer(tables, id, answer, at_ms);
             Ok(())
@@ -223,13 +259,20 @@ fn describe_key(tables: &Tables<impl RecordSource>, key: &TransactionKey) -> Res
                 None => login,
             }
         }
-        TransactionKey::Kill(SpawnSlot { spawn, index }, life) => {
-            format!("spawn {spawn:?} NPC {index} life {life}")
+        TransactionKey::Kill(slot, life) => {
+            format!("{} NPC {} life {life}", describe_spawn(slot), slot.index)
         }
-        TransactionKey::Object(SpawnSlot { spawn, index }, version) => {
-            format!("spawn {spawn:?} object {index} version {version}")
+        TransactionKey::Object(slot, version) => {
+            format!("{} object {} version {version}", describe_spawn(slot), slot.index)
         }
         TransactionKey::Expiry(pile) => format!("pile {}", pile.0),
         TransactionKey::Task { cause, .. } | TransactionKey::Internal(cause) => cause.clone(),
     })
+}
+
+fn describe_spawn(SpawnSlot { instance, spawn, .. }: &SpawnSlot) -> String {
+    match instance {
+        Some(id) => format!("instance {} spawn {spawn:?}", id.0),
+        None => format!("spawn {spawn:?}"),
+    }
 }

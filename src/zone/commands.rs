@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::items::{pending_transactions, trading};
 use super::script::before_hooks;
-use super::{TickContext, ZonePlayer, movement, npc, player_combat, script};
+use super::{TickContext, ZonePlayer, movement, npc, player_combat, script, travel};
 use crate::content::seconds_to_ms;
 use crate::model::{
     Action, ClientCommand, Command, EntityId, Event, Hook, HookCall, IdempotencyKey, Input, ItemCommand,
@@ -131,7 +131,8 @@ fn apply_server_command(
 ) -> Result<(), Refusal> {
     match command {
         ServerCommand::SetParty(party) => player.entity.vitals_mut().party = party,
-        ServerCommand::Teleport(to) => movement::relocate(player, to, context),
+        ServerCommand::Teleport(to) if to.space.instance.is_some() => movement::relocate(player, to, context),
+        ServerCommand::Teleport(to) => travel::go_to(player, context.world.nearest_valid_place(to), context),
         ServerCommand::LogHandovers => player.movement.logs_handovers = true,
         ServerCommand::Mute { until_ms } => player.state_mut().player_script.muted_until_ms = until_ms,
         ServerCommand::Cancelled(Action::Move | Action::Animate | Action::Unknown) => {}

@@ -6,6 +6,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::ghosts::Ghosts;
+use super::instance::InstanceState;
 use super::pathing::SearchBudget;
 use super::script::ScriptRunner;
 use super::spatial::SpatialQuery;
@@ -33,6 +34,7 @@ pub struct TickContext<'a> {
     pub search_budget: SearchBudget,
     pub scripts: &'a ScriptRunner,
     pub replica: &'a Replica,
+    pub instance: &'a InstanceState,
     /// Set while a hook runs again on an answer from the store. Nothing that it adds to `broadcast` would be published.
     pub is_between_ticks: bool,
     pub rng: &'a mut Rng,

@@ -83,7 +83,7 @@ impl Ghosts {
     pub fn gather_obstacles(&mut self, zones: impl Iterator<Item = ZoneId>, world: &World) {
         let of_zone = |zone| {
             let published = self.in_use.get(&zone).and_then(|snapshot| snapshot.broadcast.obstacles.as_ref());
-            published.or(world.default_obstacles.get(&zone))
+            published.or(world.default_obstacles.get(&zone.in_instance(None)))
         };
         self.obstacles = zones.filter_map(of_zone).flatten().copied().collect();
     }

@@ -181,6 +181,7 @@ impl Zone {
                 Some(from) => debug!(player = name, connection, zone = self.name, from, "handover"),
                 None => info!(player = name, connection, zone = self.name, "join"),
             }
+
             self.admit(player, owner, now_ms, now_ms);
         }
     }
@@ -221,6 +222,10 @@ impl Zone {
         player.entity.epoch = owner.epoch;
         if let Some(pet) = &mut player.pet {
             pet.entity.epoch = owner.epoch;
+        }
+        let instance_key = self.instance.open().map(|instance| instance.key.clone());
+        if player.state.player_script.instance_key != instance_key {
+            player.state_mut().player_script.instance_key = instance_key;
         }
         pending_transactions::reconcile(&mut player, &self.world, now_ms);
         let handover = HandoverState::Held { may_offer_ms };

@@ -58,6 +58,7 @@ impl Zone {
             search_budget: SearchBudget::default(),
             scripts: &self.scripts,
             replica: &self.replica,
+            instance: &self.instance,
             is_between_ticks: true,
             rng: &mut self.rng,
             outbox: &mut self.outbox,

@@ -8,6 +8,7 @@ mod handover;
 mod hook_resumption;
 mod idle;
 mod inspection;
+mod instance;
 mod items;
 mod movement;
 mod npc;
@@ -22,6 +23,7 @@ mod spatial;
 mod stalls;
 mod stats;
 mod stray_strikes;
+mod travel;
 mod zone_player;
 mod zone_state;
 
@@ -35,6 +37,7 @@ use tracing::debug;
 use self::context::{IncomingBroadcasts, TickContext};
 use self::ghosts::Ghosts;
 use self::handover::Handovers;
+use self::instance::InstanceState;
 use self::items::Ground;
 use self::npc::Npcs;
 use self::objects::Objects;
@@ -46,7 +49,6 @@ use crate::script::ScriptLogEntry;
 use self::script::ScriptRunner;
 use self::spatial::SpatialQuery;
 use self::zone_player::ZonePlayer;
-#[cfg(test)]
 pub use self::zone_state::ZoneState;
 use crate::content::World;
 use crate::model::{
@@ -68,6 +70,7 @@ pub struct Zone {
     world: Arc<World>,
     neighbours: Vec<ZoneId>,
     phase: Phase,
+    instance: InstanceState,
     scheduler: TickScheduler,
     seed: u64,
     rng: Rng,
@@ -104,6 +107,7 @@ impl Zone {
             name: world.zones.name(id),
             neighbours: world.zones.neighbours(id).collect(),
             phase: Phase::Starting { created_ms: now_ms, retry: RetryTimer::NORMAL.sent_at(now_ms) },
+            instance: InstanceState::default(),
             scheduler: TickScheduler::default(),
             players: BTreeMap::new(),
             npcs: Npcs::default(),
@@ -168,6 +172,9 @@ impl Zone {
             ToZone::Inventory(character, inventory) => self.receive_inventory(character, inventory, now_ms),
             ToZone::Read(entity, response) => self.receive_read(entity, response, now_ms),
             ToZone::Replica(tables) => self.replica.apply(tables),
+            ToZone::Instance(instance) => self.receive_instance(instance),
+            ToZone::Ground(_) | ToZone::Objects(_) | ToZone::RoamingNpc(_) | ToZone::Summoned(..)
+                if self.instance.is_closed() => {}
             ToZone::Ground(update) => {
                 if !self.ground.receive(update, self.id, &self.world) {
                     self.saving.save_soon();
@@ -270,8 +277,11 @@ impl Zone {
             }
             _ => return,
         }
-        self.objects.reconcile(&spawn_list.spawn_entries, &self.world, now_ms);
-        self.npcs.reconcile(spawn_list.spawn_entries, &self.world, self.seed);
+        self.receive_instance(spawn_list.instance);
+        if !self.instance.is_closed() {
+            self.objects.reconcile(&spawn_list.spawn_entries, &self.world, now_ms);
+            self.npcs.reconcile(spawn_list.spawn_entries, &self.world, self.seed);
+        }
     }
 
     fn resend_start(&mut self, now_ms: u64) {
@@ -307,6 +317,7 @@ impl Zone {
             search_budget: SearchBudget::default(),
             scripts: &self.scripts,
             replica: &self.replica,
+            instance: &self.instance,
             is_between_ticks: false,
             rng: &mut self.rng,
             outbox: &mut self.outbox,
@@ -322,7 +333,8 @@ impl Zone {
         }
         end_phase("players");
         // In a zone that has just woken, the hooks of NPCs and objects must not peek at tables from before its sleep.
-        if self.replica.is_current() || !self.world.shared_state.may_peek {
+        let has_replica = self.replica.is_current() || !self.world.shared_state.may_peek;
+        if has_replica && !self.instance.is_opening() {
             self.npcs.tick(&mut context);
             self.objects.tick(&mut context);
         }

@@ -7,10 +7,9 @@ use std::mem;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{SpatialQuery, TickContext, pathing, script};
+use super::{SpatialQuery, TickContext, pathing, script, travel};
 use crate::model::{
-    Action, ClientFollowing, Displacement, Message, MovementMode, MovementState, Notice, Place, Player,
-    Refusal, Route,
+    Action, ClientFollowing, Displacement, MovementMode, MovementState, Notice, Place, Player, Refusal, Route,
 };
 use crate::nav::{Budget, NoPath};
 
@@ -282,10 +281,7 @@ fn finish_move(player: &mut Player, from: Vec3, context: &TickContext<'_>) {
     if let Some(warp) =
         context.world.maps[space].warps.iter().find(|warp| warp.area.is_crossed(from.xz(), position.xz()))
     {
-        teleport(player, warp.to, context.now_ms);
-        if let Some(text) = &warp.message {
-            player.notices.push(Notice::Message(Message::OnScreen(text.clone())));
-        }
+        travel::take_warp(player, warp.to, warp.instance, warp.message.clone(), context);
     }
 }
 

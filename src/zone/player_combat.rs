@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::combat::{self, Combatant, DamageTaken, SwingEnd, ValidatedRequest};
 use super::script::before_hooks;
-use super::{TickContext, movement, script};
+use super::{TickContext, movement, script, travel};
 use crate::content::seconds_to_ms;
 use crate::model::{AbilityRequest, Action, Hook, HookCall, Player, PlayerScriptState, Refusal};
 use crate::zone::stats::recalculate_stats;
@@ -65,11 +65,7 @@ pub fn respawn(player: &mut Player, context: &mut TickContext<'_>) -> Result<(),
     }
     revive(player, 1.0);
     player.entity.target = None;
-    movement::teleport(
-        player,
-        context.world.start_areas.random_place(&context.world.maps, context.rng),
-        context.now_ms,
-    );
+    travel::go_to(player, context.world.start_areas.random_place(&context.world.maps, context.rng), context);
     Ok(())
 }
 

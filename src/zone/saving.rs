@@ -75,7 +75,12 @@ impl Zone {
         self.outbox.push(Envelope::Store(ToStore::Save {
             zone: self.id,
             entries,
-            versions: ZoneVersions { ground: self.ground.version, objects: self.objects.version, spawn_list },
+            versions: ZoneVersions {
+                ground: self.ground.version,
+                objects: self.objects.version,
+                instance: self.instance.version(),
+                spawn_list,
+            },
         }));
     }
 }
@@ -92,6 +97,7 @@ pub fn saved(player: &Player, world: &World) -> SaveEntry {
         character: player.character,
         epoch: player.entity.epoch,
         saved_state: saved_state_of(player, world),
+        party: player.entity.vitals.party,
         inventory_version: if is_behind { 0 } else { state.inventory.version },
     }
 }

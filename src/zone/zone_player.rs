@@ -8,7 +8,7 @@ use super::handover::HandoverState;
 use super::items::pending_transactions::{self, SentTransaction};
 use super::items::trading;
 use super::script::player_hooks::HookReads;
-use super::{EVENT_LIFE_MS, TickContext, commands, movement, npc, player_combat, script};
+use super::{EVENT_LIFE_MS, TickContext, commands, movement, npc, player_combat, script, travel};
 use crate::model::{Hook, HookCall, OwnerOnlyState, Player, RetryTimer, ZoneId};
 use crate::zone::stats::recalculate_stats;
 
@@ -73,6 +73,7 @@ impl ZonePlayer {
             self.rename_checked_version = None;
             player.state_mut().player_script.migration_retry_ms = 0;
         }
+        travel::leave_closed_instance(player, context);
         player_combat::tick(player, context);
         movement::advance(player, context);
         commands::drop_lost_target(player, context);

@@ -1,11 +1,13 @@
-//! A zone as plain data, for moving it to another node between two ticks.
+//! A zone as plain data, for moving it to another thread or node between two ticks.
 
 use std::sync::Arc;
 
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Ghosts, Ground, Handovers, Npcs, Objects, Phase, Saving, TickScheduler, Zone, ZonePlayer};
+use super::{
+    Ghosts, Ground, Handovers, InstanceState, Npcs, Objects, Phase, Saving, TickScheduler, Zone, ZonePlayer,
+};
 use crate::content::World;
 use crate::model::{RemoteEffect, Replica, Strike, ZoneId, rng_seed};
 
@@ -14,6 +16,7 @@ use crate::model::{RemoteEffect, Replica, Strike, ZoneId, rng_seed};
 pub struct ZoneState {
     content_version: u32,
     phase: Phase,
+    instance: InstanceState,
     scheduler: TickScheduler,
     seed: u64,
     #[serde(with = "rng_seed")]
@@ -41,6 +44,7 @@ impl Zone {
             outbox: _,
             world,
             phase,
+            instance,
             scheduler,
             seed,
             rng,
@@ -60,6 +64,7 @@ impl Zone {
         ZoneState {
             content_version,
             phase,
+            instance,
             scheduler,
             seed,
             rng,
@@ -81,6 +86,7 @@ impl Zone {
         let ZoneState {
             content_version,
             phase,
+            instance,
             scheduler,
             seed,
             rng,
@@ -102,6 +108,7 @@ impl Zone {
         let blank = Self::new(id, world.clone(), seed, 0);
         let mut zone = Self {
             phase,
+            instance,
             scheduler,
             rng,
             players,

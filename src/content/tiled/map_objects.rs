@@ -49,7 +49,9 @@ impl ObjectRole {
     pub fn known_properties(self) -> &'static [&'static str] {
         match self {
             Self::Spawn => &["npc", "object", "count", "respawn_s", "heading", "group", "max_beings"],
-            Self::Warp => &["to_map", "to", "to_x", "to_y", "message", "dest_map", "map", "dest_x", "dest_y"],
+            Self::Warp => &[
+                "to_map", "to", "to_x", "to_y", "message", "instance", "dest_map", "map", "dest_x", "dest_y",
+            ],
             Self::Trigger => &["pvp"],
             Self::Start | Self::Safe => &[],
         }
@@ -293,6 +295,7 @@ fn to_warp_entry(
         area,
         to_map: object.spanned(to_map),
         to,
+        instance: object.text_property(&["instance"]).map(|text| object.spanned(text)),
         message,
     }))
 }

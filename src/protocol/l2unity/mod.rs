@@ -78,6 +78,7 @@ impl Codec for L2unityCodec {
             | Reply::Dialogue(_)
             | Reply::Cooldowns(_)
             | Reply::Channels(_)
+            | Reply::Instance(_)
             | Reply::Window { .. }
             | Reply::OwnProperties { .. }
             | Reply::Custom { .. }

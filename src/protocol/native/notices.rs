@@ -36,6 +36,7 @@ pub fn notice(reply: Reply<'_>, context: Localized<'_>) -> Option<Kind> {
         }),
         Reply::Cooldowns(cooldowns) => Kind::Cooldowns(private_state::cooldowns(cooldowns)),
         Reply::Channels(channels) => Kind::Channels(private_state::channels(channels)),
+        Reply::Instance(key) => Kind::Instance(key.unwrap_or_default().into()),
         Reply::Window { name, window } => Kind::Window(private_state::window(name, window, context)),
         // These are an update of the player's entity, and no notice.
         Reply::OwnProperties { .. } => return None,
@@ -167,7 +168,7 @@ fn refused(refused_action: Action, refusal: Refusal, translator: Translator<'_>)
         NoSuchItem BagFull BadCount WrongItem Claimed CoolingOff Littered Muted Busy
         NoTrade OfferChanged BadOffer PartnerLeft NotInParty NotLeader AlreadyInParty PartyFull NotInvited
         UnknownName NotYours InPlay ListFull WrongPassword WeakPassword NoPassword NoScript ScriptFailed NotJson
-        Denied Interrupted NoPet NotOffered Bound NotInChannel
+        Denied Interrupted NoPet NotOffered Bound NotInChannel TooManyInstances
     );
     wire::Refused {
         action: action(refused_action).into(),

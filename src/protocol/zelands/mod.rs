@@ -102,6 +102,7 @@ impl Codec for ZelandsCodec {
             | Reply::Dialogue(_)
             | Reply::Cooldowns(_)
             | Reply::Channels(_)
+            | Reply::Instance(_)
             | Reply::Window { .. }
             | Reply::OwnProperties { .. }
             | Reply::Custom { .. }

@@ -2,7 +2,7 @@
 
 #![cfg_attr(not(test), expect(dead_code, reason = "only `generate`, which a test runs, reads the texts"))]
 
-use super::handle::{Binding, Container, Table, World};
+use super::handle::{Binding, Container, Instance, Table, World};
 use crate::model::Hook;
 
 /// One section of the API.
@@ -19,6 +19,7 @@ pub struct Section {
     pub world_functions: Vec<Function<World>>,
     pub table_methods: Vec<Function<Table>>,
     pub container_methods: Vec<Function<Container>>,
+    pub instance_methods: Vec<Function<Instance>>,
 }
 
 /// A function of `on`, with which scripts register handlers for a hook.
@@ -45,6 +46,8 @@ pub enum KeyKind {
     Item,
     Effect,
     Area,
+    /// A map that has instances.
+    InstanceMap,
     /// A name that the script chooses.
     Name,
     Version,
@@ -106,7 +109,7 @@ pub enum Receiver {
     Object,
 }
 
-/// A function of `world`, or a method of a table or a container.
+/// A function of `world`, or a method of a table, a container or an instance.
 pub struct Function<H> {
     pub name: &'static str,
     /// The function's Luau type, without any `self`.

@@ -39,6 +39,7 @@ pub fn luau_types() -> String {
     });
     text += &table_type("Table", |section| function_types(&section.table_methods, "self: Table"));
     text += &table_type("Container", |section| function_types(&section.container_methods, "self: Container"));
+    text += &table_type("Instance", |section| function_types(&section.instance_methods, "self: Instance"));
     text += "-- The value of `require(\"@marchland/world\")`.\n";
     text += &table_type("World", |section| function_types(&section.world_functions, ""));
     text += "-- In place of an NPC's id, \"*\" is every NPC.\n";
@@ -110,6 +111,7 @@ fn key_parameter(key: KeyKind) -> Option<(&'static str, &'static str)> {
         KeyKind::Ability => Some(("ability", "string")),
         KeyKind::Effect => Some(("effect", "string")),
         KeyKind::Area => Some(("area", "string")),
+        KeyKind::InstanceMap => Some(("map", "string")),
         KeyKind::Name => Some(("name", "string")),
         KeyKind::Cron => Some(("expression", "string")),
         KeyKind::Version => Some(("version", "number")),
@@ -127,6 +129,7 @@ pub fn reference_page() -> String {
         text += &function_table("world.", &section.world_functions);
         text += &function_table("table:", &section.table_methods);
         text += &function_table("container:", &section.container_methods);
+        text += &function_table("instance:", &section.instance_methods);
         text += &markdown_table(["Type", "Definition"], &section.types, |(name, definition)| {
             [code(name), code(definition)]
         });

@@ -1,4 +1,4 @@
-//! The handles through which scripts reach entities, the world, tables and containers, and the binding of Rust
+//! The handles through which scripts reach entities, the world, tables, containers and instances, and the binding of Rust
 //! functions to them.
 
 use std::rc::Rc;
@@ -10,7 +10,7 @@ use mlua::{
 };
 
 use super::declaration::{Function, Section};
-use crate::model::{self, EntityId};
+use crate::model::{self, EntityId, InstanceName};
 use crate::script::holders::HolderKey;
 use crate::script::hook_context::{ApiResult, HookContext};
 use crate::script::library::LibraryState;
@@ -43,6 +43,9 @@ pub struct Table(pub Arc<str>);
 /// A script's handle to the container with this key.
 pub struct Container(pub Arc<str>);
 
+/// A script's handle to the instance of this name.
+pub struct Instance(pub InstanceName);
+
 impl UserData for World {
     fn register(registry: &mut UserDataRegistry<Self>) {
         register_all(registry, |section| &section.world_functions);
@@ -58,6 +61,12 @@ impl UserData for Table {
 impl UserData for Container {
     fn register(registry: &mut UserDataRegistry<Self>) {
         register_all(registry, |section| &section.container_methods);
+    }
+}
+
+impl UserData for Instance {
+    fn register(registry: &mut UserDataRegistry<Self>) {
+        register_all(registry, |section| &section.instance_methods);
     }
 }
 
@@ -96,6 +105,14 @@ impl Handle for Container {
 
     fn id(&self) -> HolderKey {
         HolderKey::Container(self.0.clone())
+    }
+}
+
+impl Handle for Instance {
+    type Id = InstanceName;
+
+    fn id(&self) -> InstanceName {
+        self.0.clone()
     }
 }
 

@@ -39,5 +39,11 @@ pub fn methods() -> impl Iterator<Item = &'static Method> {
 }
 
 pub fn declaration_of(hook: Hook) -> &'static HookDeclaration {
-    hooks().find(|declaration| declaration.hook == hook).expect("a section declares every hook")
+    hooks()
+        .find(|declaration| declaration.hook == hook)
+        .expect("a section declares every hook that scripts handle")
+}
+
+pub fn mode_of(hook: Hook) -> HookMode {
+    if hook == Hook::EnterInstance { HookMode::Transaction } else { declaration_of(hook).mode }
 }

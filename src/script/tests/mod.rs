@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::{Host, Scripts, Surroundings, WorldData, compile};
-use crate::model::{NpcTemplate, ObjectTemplate, TableDefinitions};
+use crate::model::{InstanceRules, NpcTemplate, ObjectTemplate, TableDefinitions};
 use crate::rules::{AbilityCatalog, CombatRules, Factions, ItemCatalog, PropertyRules, Translations};
 
 const NOW_MS: u64 = 1_700_000_000_250;
@@ -35,6 +35,7 @@ struct FakeWorld {
     properties: PropertyRules,
     translations: Translations,
     tables: TableDefinitions,
+    instances: InstanceRules,
     npc_templates: BTreeMap<String, NpcTemplate>,
 }
 
@@ -62,6 +63,7 @@ impl Host for FakeHost {
             bag_size: 24,
             tables: &world.tables,
             spawn_groups: &world.ids,
+            instances: &world.instances,
             npc_templates: &world.npc_templates,
             object_templates: &world.object_templates,
             abilities: &world.abilities,

@@ -1,9 +1,11 @@
 //! Faults and changes that hit the nodes of a cluster, one at a time.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 
 use super::EventCounts;
-use crate::cluster::{ClusterChange, NodeState};
+use crate::cluster::{Balancer, ClusterChange, HostLoad, NodeState, ZoneLoad};
 use crate::model::NodeId;
 use crate::sim::TestWorld;
 use crate::sim::nodes::NodeFault;
@@ -11,6 +13,7 @@ use crate::sim::nodes::NodeFault;
 const LEASE_TICKS: u32 = 25;
 /// The chance in each tick that a fault or a change begins.
 const FAULT_CHANCE: f32 = 0.05;
+const LOAD_PER_ENTITY: f32 = 0.08;
 
 /// The cluster faults of one run.
 pub struct ClusterFaults {
@@ -18,6 +21,7 @@ pub struct ClusterFaults {
     is_graceful: bool,
     /// The current fault, with the ticks that it has left.
     active_fault: Option<(u32, Fault)>,
+    balancer: Balancer<NodeId>,
 }
 
 #[derive(Clone, Copy)]
@@ -30,7 +34,7 @@ enum Fault {
 
 impl ClusterFaults {
     pub fn new(rng: &mut Rng) -> Self {
-        Self { is_graceful: rng.u8(..3) == 0, active_fault: None }
+        Self { is_graceful: rng.u8(..3) == 0, active_fault: None, balancer: Balancer::default() }
     }
 
     pub fn is_graceful(&self) -> bool {
@@ -45,7 +49,32 @@ impl ClusterFaults {
             None if rng.f32() < FAULT_CHANCE => self.begin(sim, rng, counts),
             None => {}
         }
+        if self.active_fault.is_none() && rng.u8(..10) == 0 {
+            self.balance(sim, counts);
+        }
         !self.is_graceful
+    }
+
+    /// Does the leader's round of balancing. A zone's load is taken from how many entities it has.
+    fn balance(&mut self, sim: &mut TestWorld, counts: &mut EventCounts) {
+        let cluster_map = sim.nodes().cluster_map.clone();
+        let open = cluster_map.nodes.iter().filter(|(_, member)| member.state == NodeState::Open);
+        let hosts: BTreeMap<_, _> =
+            open.map(|(node, _)| (*node, HostLoad { threads: 1, fixed: 0.0 })).collect();
+        let mut zones = BTreeMap::new();
+        for (id, zone) in sim.zones.iter().filter(|(id, _)| cluster_map.may_balance(**id)) {
+            let host = cluster_map.zones[id].node;
+            let load =
+                zone.snapshot().map_or(0, |snapshot| snapshot.entities().len()) as f32 * LOAD_PER_ENTITY;
+            zones.extend(hosts.contains_key(&host).then_some((*id, ZoneLoad { host, load })));
+        }
+        let moves = self.balancer.plan(&hosts, zones, sim.world.placement.overloaded_at, sim.now_ms);
+        if !moves.is_empty() {
+            counts.load_moves += moves.len();
+            let change =
+                moves.iter().map(|it| (it.zone, Some(cluster_map.nodes[&it.to].name.clone()))).collect();
+            sim.change_cluster_map(&ClusterChange::Balance(change)).unwrap();
+        }
     }
 
     pub fn end(&mut self, sim: &mut TestWorld, counts: &mut EventCounts) {

@@ -1,14 +1,16 @@
-//! Network faults, zone crashes and failed commits, at random times.
+//! Network faults, zone crashes, failed commits and moves between threads, at random times.
 
 use fastrand::Rng;
 
+use super::EventCounts;
 use crate::sim::{NetworkFaults, TestWorld};
 use crate::store::memory::CommitFailure;
 
-/// The chance in each tick that the network's faults change. The next two are also chances per tick.
+/// The chance in each tick that the network's faults change. The next three are also chances per tick.
 const NETWORK_CHANGE_CHANCE: f32 = 0.04;
 const ZONE_CRASH_CHANCE: f32 = 0.012;
 const FAILED_COMMIT_CHANCE: f32 = 0.006;
+const THREAD_MOVE_CHANCE: f32 = 0.03;
 
 /// The kinds of fault that one run has. Some runs have no crashes, because only then must every command and hit
 /// arrive. Some lose no messages either, and then no player may have to rejoin.
@@ -29,7 +31,11 @@ impl Faults {
     }
 
     /// Injects this tick's faults. Returns whether a zone crashed.
-    pub fn inject(&self, sim: &mut TestWorld, rng: &mut Rng) -> bool {
+    pub fn inject(&self, sim: &mut TestWorld, rng: &mut Rng, counts: &mut EventCounts) -> bool {
+        if let Some(zone) = rng.choice(sim.zones.keys().copied()).filter(|_| rng.f32() < THREAD_MOVE_CHANCE) {
+            sim.move_zone_to_other_thread(zone);
+            counts.load_moves += 1;
+        }
         if rng.f32() < NETWORK_CHANGE_CHANCE {
             sim.network.faults = NetworkFaults {
                 delay_ms: rng.choice([0, 0, 30, 80, 250]).unwrap(),

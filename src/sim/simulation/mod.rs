@@ -6,6 +6,8 @@
 mod cluster_faults;
 mod entity_checker;
 mod faults;
+mod instance_checker;
+mod instances;
 mod item_checker;
 mod object_checker;
 mod players;
@@ -92,6 +94,7 @@ struct EventCounts {
     zone_crashes: usize,
     restarts: usize,
     zone_moves: usize,
+    load_moves: usize,
     failovers: usize,
     slow_zones: usize,
     pauses: usize,
@@ -102,7 +105,7 @@ struct EventCounts {
 }
 
 impl EventCounts {
-    fn to_array(self) -> [usize; 18] {
+    fn to_array(self) -> [usize; 19] {
         [
             self.hits,
             self.hits_verified,
@@ -115,6 +118,7 @@ impl EventCounts {
             self.zone_crashes,
             self.restarts,
             self.zone_moves,
+            self.load_moves,
             self.failovers,
             self.slow_zones,
             self.pauses,
@@ -217,7 +221,8 @@ impl Simulation {
 
     /// Plays one tick, with faults.
     fn tick_with_faults(&mut self) {
-        self.counts.zone_crashes += usize::from(self.faults.inject(&mut self.sim, &mut self.rng));
+        let has_crashed = self.faults.inject(&mut self.sim, &mut self.rng, &mut self.counts);
+        self.counts.zone_crashes += usize::from(has_crashed);
         self.stalls.inject(&mut self.sim, &mut self.rng, &mut self.counts);
         if let Some(cluster_faults) = &mut self.cluster_faults {
             self.entity_checker.has_crashed |=
@@ -356,9 +361,9 @@ fn run_seeds<T: Send>(seeds: Range<u64>, run_seed: fn(u64, bool) -> T) -> Vec<T>
 fn every_seed_holds_the_invariants() {
     let seeds = seeds();
     let all = run_seeds(seeds.clone(), Simulation::run).into_iter().map(|result| result.counts.to_array());
-    let sums = all.fold([0; 18], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
+    let sums = all.fold([0; 19], |sums, counts| std::array::from_fn(|at| sums[at] + counts[at]));
     println!(
-        "hits, hits verified, handovers, rejoins, transactions, trades, kills, scripts, zone crashes, restarts, zone moves, failovers, slow zones, pauses, casts, pet handovers, NPC handovers, object uses: {sums:?}"
+        "hits, hits verified, handovers, rejoins, transactions, trades, kills, scripts, zone crashes, restarts, zone moves, moves by load, failovers, slow zones, pauses, casts, pet handovers, NPC handovers, object uses: {sums:?}"
     );
     assert!(
         seeds.clone().count() < 50 || sums.iter().all(|sum| *sum >= seeds.clone().count() / 4),

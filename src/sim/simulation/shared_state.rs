@@ -55,7 +55,7 @@ impl SharedSimulation {
         let mut run = Self { rng, sim, players, checker, calls: BTreeMap::new(), last_operation: 0 };
         let counts = &mut EventCounts::default();
         for _ in 0..FAULT_TICKS {
-            faults.inject(&mut run.sim, &mut run.rng);
+            faults.inject(&mut run.sim, &mut run.rng, counts);
             stalls.inject(&mut run.sim, &mut run.rng, counts);
             if let Some(cluster_faults) = &mut cluster_faults {
                 cluster_faults.inject(&mut run.sim, &mut run.rng, counts);

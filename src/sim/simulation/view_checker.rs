@@ -35,11 +35,14 @@ pub fn check_view(mock_client: &MockClient, snapshots: &Snapshots, world: &World
     let is_handed_over = |old: &Entity| {
         old.is_npc() && entities(snapshots).any(|new| new.id == old.id && new.epoch > old.epoch)
     };
+    let own = entities(snapshots).find(|real| real.id.0 == mock_client.id()).expect("a player is missing");
     for real in entities(snapshots).filter(|entity| !is_handed_over(entity)) {
         let name = &real.info.name;
         let position = real.motion.place.position;
         let stats = &real.info.derived_stats;
-        let distance_m = position.xz().distance(mock_client.position_xz());
+        let is_in_same_space = real.motion.place.space == own.motion.place.space;
+        let distance_m =
+            if is_in_same_space { position.xz().distance(mock_client.position_xz()) } else { f32::INFINITY };
         let Some(shown) = mock_client.view.get(real.id.0) else {
             assert!(distance_m > settings.view_radius_m - ROUNDING_M, "{viewer} does not see {name}");
             continue;

@@ -9,6 +9,7 @@ mod combat;
 mod crashes;
 mod demo;
 mod gameplay;
+mod instances;
 mod items;
 mod logins;
 mod misbehaving_clients;

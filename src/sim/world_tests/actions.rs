@@ -165,9 +165,29 @@ impl PlayerDriver<'_> {
         self.server.settle()
     }
 
-    pub fn teleport(&mut self, map: &str, point: Vec2) -> StepResult {
-        let maps = &self.server.sim.world.maps;
+    /// Teleports the player, as an operator would. With a key, that is into an open instance.
+    pub fn teleport(&mut self, map: &str, point: Vec2, key: Option<&str>) -> StepResult {
+        let world = self.server.sim.world.clone();
+        let maps = &world.maps;
         let place = maps.highest_ground(map, point)?;
+        let key = match key {
+            None if maps[place.space].is_instanced => {
+                let is_there =
+                    self.view()?.world().and_then(|it| it.map.as_ref()).is_some_and(|it| it.id == map);
+                let own_key = self.view()?.instance().filter(|_| is_there);
+                Some(own_key.ok_or_else(|| {
+                    format!("{map:?} is instanced, so `teleport` needs an open instance's key")
+                })?)
+            }
+            key => key,
+        };
+        let find = |key| {
+            let found = self.server.sim.instances(map).into_iter().find(|instance| instance.key == key);
+            found
+                .map(|instance| instance.id)
+                .ok_or_else(|| format!("{map:?} has no open instance with the key {key:?}"))
+        };
+        let place = place.in_instance(key.map(find).transpose()?);
         self.admin_command(CharacterAdminCommand::Teleport(place, maps.saved_state(place, 0.0).into()))?;
         // The player also has to be handed over, to a zone that may have to start first.
         self.server.settle()

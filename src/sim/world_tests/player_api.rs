@@ -31,6 +31,7 @@ impl UserData for PlayerId {
         field(fields, "map", |player| {
             Ok(player.view()?.world().and_then(|world| Some(world.map.as_ref()?.id.clone())))
         });
+        field(fields, "instance", |player| Ok(player.view()?.instance().map(str::to_owned)));
         field(fields, "x", |player| Ok(f64::from(player.me()?.position().x)));
         field(fields, "z", |player| Ok(f64::from(player.me()?.position().z)));
         field(fields, "class", |player| Ok(player.me()?.template.clone()));
@@ -155,6 +156,9 @@ fn add_actions(methods: &mut impl UserDataMethods<PlayerId>) {
     method(methods, "unequip", |player, item: String| {
         player.request(Request::Unequip(player.stack(&item)?.id))
     });
+    method(methods, "invite", |player, name: String| player.request(Request::Invite(name)));
+    method(methods, "join_party", |player, name: String| player.request(Request::JoinParty(name)));
+    method(methods, "leave_party", |player, ()| player.request(Request::LeaveParty(true)));
     method(methods, "respawn", |player, ()| player.request(Request::Respawn(true)));
     method(methods, "log_out", |player, ()| player.server.log_out(player.id));
     method(methods, "log_in", |player, ()| player.server.log_in(player.id));
@@ -168,8 +172,8 @@ fn add_actions(methods: &mut impl UserDataMethods<PlayerId>) {
 }
 
 fn add_setup_methods(methods: &mut impl UserDataMethods<PlayerId>) {
-    method(methods, "teleport", |player, (map, x, z): (String, f32, f32)| {
-        player.teleport(&map, Vec2::new(x, z))
+    method(methods, "teleport", |player, (map, x, z, key): (String, f32, f32, Option<String>)| {
+        player.teleport(&map, Vec2::new(x, z), key.as_deref())
     });
     method(methods, "give", |player, (item, count, data): (String, Option<f64>, mlua::Value)| {
         player.give(&item, whole_number(count.unwrap_or(1.0))?, &StackData::parse(to_json(&data)?)?)

@@ -14,7 +14,7 @@ use crate::content::World;
 use crate::model::{EntityId, SpawnCatalog, Swing};
 use crate::protocol::Protocol;
 use crate::script::{Fault, ScriptLogEntry};
-use crate::sim::test_world::JWT_SECRET;
+use crate::sim::test_world::{JWT_SECRET, START_MS};
 use crate::sim::{ClientId, TestWorld};
 use crate::store::memory::MemoryBackend;
 use crate::wire::{Hello, Pose, Vitals};
@@ -46,7 +46,7 @@ pub struct TestServer {
 
 impl TestServer {
     pub fn new(world: Arc<World>, catalog: SpawnCatalog, seed: u64) -> Self {
-        let sim = TestWorld::start(world, catalog, MemoryBackend::default(), seed);
+        let sim = TestWorld::start(world, catalog, MemoryBackend::default(), seed, START_MS);
         Self {
             sim,
             players: Vec::new(),

@@ -9,12 +9,13 @@ use super::server::TestServer;
 use super::vm::{step, to_json};
 use super::world_api::WorldHandle;
 use crate::model::{
-    AdminCommand, Hook, JobKind, RecordChange, RecordKey, SharedChanges, SharedWrite, Stack, check_shared_key,
+    AdminCommand, Hook, InstanceChange, JobKind, RecordChange, RecordKey, SharedChanges, SharedWrite, Stack,
+    check_shared_key,
 };
 use crate::script::JsonValue;
 use crate::script::json;
 use crate::spelling::did_you_mean;
-use crate::store::StoredJob;
+use crate::store::{StoredInstance, StoredJob};
 
 const READABLE: &str = "a disk in memory can be read";
 
@@ -26,6 +27,19 @@ pub fn add_methods(methods: &mut impl UserDataMethods<WorldHandle>) {
     method(methods, "set_record", |server, (table, key, value): (String, String, mlua::Value)| {
         let change = RecordChange::Set(json::import(&to_json(&value)?)?);
         let writes = vec![SharedWrite::Record(record_key(server, &table, &key)?, change)];
+        server.sim.admin_command(AdminCommand::Shared(SharedChanges { writes, ..SharedChanges::default() }));
+        server.settle().map(|()| Value::Null)
+    });
+    method(methods, "instances", |server, map: String| {
+        server.sim.world.instances.name(&map, "any key")?;
+        let data = |instance: &StoredInstance| {
+            instance.data.iter().map(|(key, json)| (key.clone(), parse(json))).collect::<Value>()
+        };
+        Ok(server.sim.instances(&map).iter().map(|instance| (instance.key.clone(), data(instance))).collect())
+    });
+    method(methods, "close_instance", |server, (map, key): (String, String)| {
+        let writes =
+            vec![SharedWrite::Instance(server.sim.world.instances.name(&map, &key)?, InstanceChange::Close)];
         server.sim.admin_command(AdminCommand::Shared(SharedChanges { writes, ..SharedChanges::default() }));
         server.settle().map(|()| Value::Null)
     });

@@ -9,12 +9,14 @@ use crate::model::{CallId, JobId, JobKind, RecordKey};
 use crate::store::StoreError;
 use crate::store::encoding::{DecodeRecordId, RecordId};
 
-const KIND_LETTERS: [(JobKind, u8); 5] = [
+const KIND_LETTERS: [(JobKind, u8); 7] = [
     (JobKind::Job, b'j'),
     (JobKind::Cron, b'c'),
     (JobKind::CharacterDeleted, b'x'),
     (JobKind::Delivery, b'd'),
     (JobKind::Webhook, b'w'),
+    (JobKind::InstanceOpen, b'o'),
+    (JobKind::InstanceClose, b'e'),
 ];
 
 /// A hash of a container's key. Its fixed length lets the cache read a container's stacks as one group.

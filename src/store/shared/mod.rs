@@ -19,6 +19,7 @@ use self::turns::Turns;
 use super::backend::RecordSource;
 use super::context::CommitContext;
 use super::counters::Counter;
+use super::instances::lifecycle;
 use super::records::TableRecord;
 use super::tables::Tables;
 use super::{StoreError, StoreResult, schema, transactions};
@@ -118,6 +119,7 @@ pub fn run_upkeep(
     at_ms: u64,
     stalled_jobs: usize,
 ) -> StoreResult {
+    let next_closing_ms = lifecycle::close_empty(context, at_ms)?;
     let CommitContext { tables, shared, rules, envelopes, .. } = context;
     if let Some(rules) = rules.filter(|_| !shared.has_synced_schedules) {
         jobs::sync_schedules(tables, &rules.shared_state().cron_schedules, at_ms, envelopes)?;
@@ -126,6 +128,7 @@ pub fn run_upkeep(
     let has_more_answers = calls::remove_expired(tables, at_ms)?;
     let has_more_index_work = shared.indexes.work(tables)?;
     let mut due = jobs::due(tables, at_ms, stalled_jobs)?;
+    due.next_poll_ms = due.next_poll_ms.min(next_closing_ms);
     if has_more_answers || has_more_index_work {
         due.next_poll_ms = at_ms;
     }

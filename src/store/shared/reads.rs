@@ -3,36 +3,46 @@
 use super::ids::NamePrefix;
 use super::{calls, containers};
 use crate::model::{
-    CharacterId, CharacterPresence, Envelope, Name, Query, Read, ReadRequest, ReadResponse, ReadResult,
-    ReadValue, RecordKey, Requester, Row, SharedKey, ToJobs, ToZone,
+    AccountId, CharacterId, CharacterPresence, Envelope, InstanceLimit, Name, Query, Read, ReadRequest,
+    ReadResponse, ReadResult, ReadValue, RecordKey, Requester, Row, SharedKey, ToJobs, ToZone,
 };
 use crate::store::backend::{Direction, RecordSource};
 use crate::store::context::CommitContext;
 use crate::store::encoding::{DecodeRecordId, RawBytes};
+use crate::store::instances::{self, overflow};
 use crate::store::tables::{Page, Tables};
 use crate::store::{StoreError, StoreResult, names, schema};
 
 /// Sends the requester each value that it lacks. A query of an index that is still being built gets no answer, so its
 /// hook asks again until the index has every row.
 pub fn answer(context: &mut CommitContext<'_, impl RecordSource>, request: &ReadRequest) -> StoreResult {
-    let tables = &*context.tables;
     let mut results = Vec::new();
     for (read, known_version) in &request.reads {
-        let version = if let Read::Key(key) = read { version_of(tables, key)? } else { 0 };
+        let version = if let Read::Key(key) = read { version_of(context, key)? } else { 0 };
         if *known_version == Some(version) {
             continue;
         }
         let value = match read {
-            Read::Key(key) => value_of(tables, key)?,
-            Read::Query(query) if query.fields.is_empty() => ReadValue::Rows(rows_by_key(tables, query)?),
+            Read::Key(key) => value_of(context, key)?,
+            Read::Query(query) if query.fields.is_empty() => {
+                ReadValue::Rows(rows_by_key(context.tables, query)?)
+            }
             Read::Query(query) => match context.shared.indexes.find_built(&query.table, &query.fields) {
-                Some(index) => ReadValue::Rows(rows_by_index(tables, index, query)?),
+                Some(index) => ReadValue::Rows(rows_by_index(context.tables, index, query)?),
                 None => return Ok(()),
             },
             Read::CharacterNamed(name) => {
-                presences(context, names::find_character(tables, &Name::stored(name))?.as_slice())?
+                presences(context, names::find_character(context.tables, &Name::stored(name))?.as_slice())?
             }
             Read::Characters(ids) => presences(context, ids)?,
+            Read::InstancePlayers(name) => {
+                let spaces = context.instances.named(name).map(|open| open.space()).into_iter();
+                let players = spaces.flat_map(|space| context.characters.population.characters_in(space));
+                presences(context, &Vec::from_iter(players))?
+            }
+            Read::OverflowSpace { zone, character, party } => {
+                ReadValue::Space(overflow::admit(context, *zone, *character, *party, request.at_ms)?)
+            }
         };
         results.push((read.clone(), ReadResult { version, value }));
     }
@@ -45,7 +55,11 @@ pub fn answer(context: &mut CommitContext<'_, impl RecordSource>, request: &Read
 }
 
 /// The version of a value; 0 if there is no value.
-pub fn version_of(tables: &Tables<impl RecordSource>, key: &SharedKey) -> Result<u64, StoreError> {
+pub fn version_of(
+    context: &CommitContext<'_, impl RecordSource>,
+    key: &SharedKey,
+) -> Result<u64, StoreError> {
+    let tables = &*context.tables;
     Ok(match key {
         SharedKey::Record(key) => tables.get(schema::TABLE_RECORDS, key)?.map_or(0, |record| record.version),
         SharedKey::Container(key) => {
@@ -54,6 +68,10 @@ pub fn version_of(tables: &Tables<impl RecordSource>, key: &SharedKey) -> Result
         SharedKey::Job(id) => tables.get(schema::JOBS, id)?.map_or(0, |job| job.version),
         SharedKey::Call(id) => tables.contains(schema::CALL_ANSWERS, id)?.into(),
         SharedKey::Character(id) => tables.contains(schema::CHARACTER_IDENTITIES, id)?.into(),
+        SharedKey::Instance(name) => context.instances.named(name).map_or(0, |open| open.instance.version),
+        SharedKey::InstanceRoom { opener, count } => {
+            exceeded_limit(context, *opener, *count)?.is_none().into()
+        }
     })
 }
 
@@ -91,7 +109,11 @@ fn page_of(query: &Query) -> Option<Page<'_>> {
     (!is_outside || query.includes(&query.prefix)).then_some(Page { after, limit: query.limit, direction })
 }
 
-fn value_of(tables: &Tables<impl RecordSource>, key: &SharedKey) -> Result<ReadValue, StoreError> {
+fn value_of(
+    context: &mut CommitContext<'_, impl RecordSource>,
+    key: &SharedKey,
+) -> Result<ReadValue, StoreError> {
+    let tables = &*context.tables;
     let value = match key {
         SharedKey::Record(key) => {
             tables.get(schema::TABLE_RECORDS, key)?.map(|it| ReadValue::Record(it.json.into()))
@@ -100,6 +122,13 @@ fn value_of(tables: &Tables<impl RecordSource>, key: &SharedKey) -> Result<ReadV
         SharedKey::Job(id) => tables.get(schema::JOBS, id)?.map(|job| ReadValue::Job(job.into())),
         SharedKey::Call(id) => calls::answer(tables, id)?.map(ReadValue::CallAnswer),
         SharedKey::Character(_) => None,
+        SharedKey::Instance(name) => Some(match context.instances.named(name) {
+            Some(open) => ReadValue::Instance(open.instance.clone()),
+            None => ReadValue::UnusedInstanceId(instances::allocate_id(context.tables)?),
+        }),
+        SharedKey::InstanceRoom { opener, count } => {
+            exceeded_limit(context, *opener, *count)?.map(ReadValue::InstanceLimit)
+        }
     };
     Ok(value.unwrap_or(ReadValue::Nothing))
 }
@@ -116,4 +145,15 @@ fn presences(
         }
     }
     Ok(ReadValue::Characters(found))
+}
+
+fn exceeded_limit(
+    context: &CommitContext<'_, impl RecordSource>,
+    opener: Option<CharacterId>,
+    count: u32,
+) -> Result<Option<InstanceLimit>, StoreError> {
+    let identity =
+        opener.map(|id| context.tables.get(schema::CHARACTER_IDENTITIES, &id)).transpose()?.flatten();
+    let account = identity.map(|identity| AccountId::decode(&identity.account)).transpose()?;
+    Ok(context.instances.exceeded_limit(account, count, context.instance_rules()))
 }

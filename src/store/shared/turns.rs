@@ -123,7 +123,7 @@ fn written_keys(transaction: &Transaction) -> impl Iterator<Item = SharedKey> {
         _ => None,
     });
     let records = transaction.writes.iter().filter_map(|write| match write {
-        Write::Shared(write) => write.record_key(),
+        Write::Shared(write) => write.key(),
         _ => None,
     });
     containers.chain(records)

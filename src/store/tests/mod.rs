@@ -10,7 +10,7 @@ mod shared;
 mod storage;
 mod transactions;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use glam::Vec3;
 use uuid::Uuid;
@@ -22,7 +22,7 @@ use super::memory::MemoryBackend;
 use super::tables::Scan;
 use super::*;
 use crate::model::*;
-use crate::model::{SharedStateRules, Space, ZoneVersions};
+use crate::model::{InstanceRules, SharedStateRules, Space, ZoneVersions};
 
 macro_rules! test_on_both_backends {
     ($($test:ident),* $(,)?) => {
@@ -135,12 +135,13 @@ fn of_two_claims_on_one_epoch_only_the_first_wins_and_writes(storage: &impl Test
     let CharacterGrant { character: Character { id: character, .. }, epoch, .. } =
         expect_grant(&mut store, login(1, "Ada", None));
     let zone_incarnation = |column| ZoneIncarnation { zone: ZoneId { column, ..ZONE }, incarnation: 1 };
-    let saved = |x| SaveEntry { character, epoch, saved_state: saved_state(x), inventory_version: 1 };
+    let saved =
+        |x| SaveEntry { character, epoch, saved_state: saved_state(x), party: None, inventory_version: 1 };
     let claim = |column| ToStore::Claim(zone_incarnation(column), saved(column as f32).into());
     let stale_save = ToStore::Save {
         zone: ZONE,
         entries: vec![saved(9.0)],
-        versions: ZoneVersions { ground: 0, objects: 0, spawn_list: None },
+        versions: ZoneVersions { ground: 0, objects: 0, instance: 0, spawn_list: None },
     };
 
     let envelopes = store.execute(vec![claim(1), claim(2), stale_save]).unwrap();
@@ -169,12 +170,23 @@ fn spawn(id: &str, npc: &str, count: u32) -> Spawn {
 }
 
 /// A world that is all one zone.
-struct OneZone;
+#[derive(Default)]
+struct OneZone {
+    shared_state: SharedStateRules,
+    instances: InstanceRules,
+}
 
 impl WorldRules for OneZone {
     fn shared_state(&self) -> &SharedStateRules {
-        static NONE: LazyLock<SharedStateRules> = LazyLock::new(SharedStateRules::default);
-        &NONE
+        &self.shared_state
+    }
+
+    fn instances(&self) -> &InstanceRules {
+        &self.instances
+    }
+
+    fn zones_of(&self, _: Space) -> Vec<ZoneId> {
+        vec![ZONE]
     }
 
     fn locate(&self, _: &str, _: Vec3) -> Option<ZoneId> {
@@ -202,7 +214,7 @@ fn start_with_spawns<D: TestStorage>(
         spawns: spawns.to_vec(),
     };
     let mut store = storage.store();
-    let report = store.spawns.sync(&mut store.tables, catalog, &OneZone).unwrap();
+    let report = store.spawns.sync(&mut store.tables, catalog, &OneZone::default()).unwrap();
     let answers = store.execute(vec![ToStore::StartZone { zone: ZONE, created_ms: 0 }]).unwrap();
     let Some(Envelope::Zone(_, ToZone::SpawnList(spawn_list))) = answers.into_iter().next() else {
         panic!("a zone that starts gets a spawn list");

@@ -43,26 +43,6 @@ pub fn a_snapshot_is_of_one_moment_whatever_is_committed_while_it_is_read(storag
     assert_eq!(read, before);
 }
 
-struct WithTables(SharedStateRules);
-
-impl WorldRules for WithTables {
-    fn locate(&self, _: &str, _: Vec3) -> Option<ZoneId> {
-        Some(ZONE)
-    }
-
-    fn shared_state(&self) -> &SharedStateRules {
-        &self.0
-    }
-
-    fn choose_start_point<'a>(
-        &self,
-        _: &'a [StartPoint],
-        _: &dyn Fn(ZoneId) -> u32,
-    ) -> Option<&'a StartPoint> {
-        None
-    }
-}
-
 pub fn an_index_has_every_row_after_writes_and_a_restart_during_its_build(storage: &impl TestStorage) {
     let mut scores = BTreeMap::new();
     let mut write = |store: &mut KeyValueStore<_>, changes: Vec<(u32, Option<i32>)>| {
@@ -78,10 +58,10 @@ pub fn an_index_has_every_row_after_writes_and_a_restart_during_its_build(storag
     let fields = vec!["score".to_owned()];
     let definition =
         TableDefinition { indexes: [("best".into(), fields.clone())].into(), is_replicated: false };
-    let rules = Arc::new(WithTables(SharedStateRules {
-        tables: [("rows".into(), definition)].into(),
-        ..Default::default()
-    }));
+    let rules = Arc::new(OneZone {
+        shared_state: SharedStateRules { tables: [("rows".into(), definition)].into(), ..Default::default() },
+        ..OneZone::default()
+    });
     let query = Query { fields, is_descending: true, ..Query::by_key("rows".into(), 2000) };
     let reads = vec![(Read::Query(query), None)];
     let request =

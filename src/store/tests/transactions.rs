@@ -20,7 +20,7 @@ fn experience_write(character: CharacterId, experience: u64) -> Write {
 
 /// The death of a rat, which drops one coin.
 pub fn kill(index: u32, life: u64) -> Transaction {
-    let slot = SpawnSlot { spawn: "rats".into(), index };
+    let slot = SpawnSlot { instance: None, spawn: "rats".into(), index };
     let stack = StackId::derive(life, index as usize);
     let loot = coin_move(Holder::Nowhere, Holder::NewPile { zone: ZONE, stack, placement: Box::default() });
     Transaction {
@@ -90,7 +90,7 @@ fn a_failed_precondition_leaves_the_other_transactions_of_its_commit_alone() {
     let failing = [
         Precondition::Epoch(id, ada.epoch.next()),
         Precondition::InventoryVersion(id, ada.inventory.version + 1),
-        Precondition::Life(SpawnSlot { spawn: "rats".into(), index: 9 }, 1),
+        Precondition::Life(SpawnSlot { instance: None, spawn: "rats".into(), index: 9 }, 1),
         Precondition::PileExists(ZONE, EntityId(999)),
     ];
     for (life, precondition) in (0..).zip(failing) {

@@ -115,6 +115,11 @@ impl Npcs {
         self.npcs().any(Npc::is_busy) || self.summons.is_busy() || !self.roaming.is_empty()
     }
 
+    /// Whether an NPC of one of the zone's spawns is on a route.
+    pub fn has_npc_away(&self) -> bool {
+        self.npcs().any(|npc| matches!(npc.state, State::Away(_)))
+    }
+
     pub fn tick(&mut self, context: &mut TickContext<'_>) {
         self.summons.tick(&mut self.all, context);
         for SpawnNpcs { spawner, npcs } in self.all.values_mut() {
@@ -178,7 +183,11 @@ impl Npcs {
 
 impl SpawnNpcs {
     /// Returns `None` if a reload has removed the spawn's template or map since the store sent the entry.
-    fn new(SpawnEntry { spawn, first_id, lives }: SpawnEntry, world: &World, seed: u64) -> Option<Self> {
+    fn new(
+        SpawnEntry { spawn, instance, first_id, lives }: SpawnEntry,
+        world: &World,
+        seed: u64,
+    ) -> Option<Self> {
         let template = world.npc_templates.get(&spawn.npc)?.clone();
         let (anchor, has_ground) = world.maps.spawn_place(&spawn)?;
         let info = entity_info::npc(world, &template);
@@ -187,7 +196,7 @@ impl SpawnNpcs {
             info: info.into(),
             spawn,
             template,
-            anchor,
+            anchor: anchor.in_instance(instance),
             has_ground,
             seed,
             leaves_ms: None,
@@ -203,7 +212,7 @@ impl SpawnNpcs {
 impl Spawner {
     /// Whether the spawner's place and entity info would be the same if it were made in this world.
     fn matches_world(&self, world: &World) -> bool {
-        world.maps.spawn_place(&self.spawn) == Some((self.anchor, self.has_ground))
+        world.maps.spawn_place(&self.spawn) == Some((self.anchor.in_instance(None), self.has_ground))
             && *self.info == entity_info::npc(world, &self.template)
     }
 
@@ -215,7 +224,7 @@ impl Spawner {
     }
 
     fn slot(&self, index: u32) -> SpawnSlot {
-        SpawnSlot { spawn: self.spawn.id.clone(), index }
+        SpawnSlot { instance: self.anchor.space.instance, spawn: self.spawn.id.clone(), index }
     }
 
     /// The random numbers of one life of one NPC. Each life has its own, so that its luck does not depend on who

@@ -55,9 +55,12 @@ pub fn kill(
         reserved_until_ms: at_ms + seconds_to_ms(world.item_rules.claim_s),
         ..PilePlacement::default()
     };
+    let instance = place.space.instance.map(|id| format!("#{}", id.0)).unwrap_or_default();
     let pile = |(number, (item, count, data))| {
-        let stack =
-            StackId::derive(format_args!("kill/{index}/{}/{}", life.number, spawner.spawn.id), number);
+        let stack = StackId::derive(
+            format_args!("kill{instance}/{index}/{}/{}", life.number, spawner.spawn.id),
+            number,
+        );
         let place =
             context.spatial.step(place, Vec2::from_angle(number as f32 * GOLDEN_ANGLE) * LOOT_SPREAD_M);
         Move::create(item, count, data, items::new_pile(stack, place, access.clone(), context))

@@ -27,18 +27,18 @@ impl Objects {
     pub fn reconcile(&mut self, spawn_entries: &[SpawnEntry], world: &World, now_ms: u64) {
         self.has_spawn_list = true;
         let mut before: BTreeMap<_, _> = self.all.extract_if(.., |_, object| !object.is_placed()).collect();
-        for SpawnEntry { spawn, first_id, .. } in
+        for SpawnEntry { spawn, instance, first_id, .. } in
             spawn_entries.iter().filter(|it| world.object_templates.contains_key(&it.spawn.npc))
         {
             for index in 0..spawn.count {
                 let Some(place) = object_place(world, spawn, index) else { continue };
                 let origin = ObjectOrigin {
                     template: spawn.npc.clone(),
-                    place,
+                    place: place.in_instance(*instance),
                     heading: spawn.heading,
                     respawn_ms: seconds_to_ms(spawn.respawn_s),
                 };
-                let slot = SpawnSlot { spawn: spawn.id.clone(), index };
+                let slot = SpawnSlot { instance: *instance, spawn: spawn.id.clone(), index };
                 let kept = before.remove(&slot).filter(|object| object.is_made_from(&origin, world));
                 let id = EntityId(first_id.0 + index.cast_signed());
                 let state = self.states.get(&slot).cloned().unwrap_or_default();
@@ -130,7 +130,8 @@ fn placed_object(slot: SpawnSlot, state: Arc<ObjectState>, world: &World, now_ms
     let placement = state.placement.as_ref()?;
     let origin = ObjectOrigin {
         template: world.renames.npcs.get(&placement.template).unwrap_or(&placement.template).clone(),
-        place: Place::on(world.maps.find_following_renames(&placement.map)?, placement.position),
+        place: Place::on(world.maps.find_following_renames(&placement.map)?, placement.position)
+            .in_instance(slot.instance),
         heading: 0.0,
         respawn_ms: 0,
     };

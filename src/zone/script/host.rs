@@ -5,7 +5,9 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use crate::content::World;
-use crate::model::{Entity, EntityId, MapId, Place, ReadSet, SnapshotEntity, Space, TableReplicas, ZoneId};
+use crate::model::{
+    Entity, EntityId, Instance, MapId, Place, ReadSet, SnapshotEntity, Space, TableReplicas, ZoneId,
+};
 use crate::script::{Host, Surroundings, WorldData};
 use crate::zone::ghosts::Ghosts;
 use crate::zone::spatial::SpatialQuery;
@@ -16,6 +18,7 @@ pub struct ZoneView {
     world: Arc<World>,
     ghosts: Ghosts,
     space: Space,
+    instance: Option<Arc<Instance>>,
     now_ms: u64,
     remote_effect_count: usize,
     fetched: Option<ReadSet>,
@@ -28,6 +31,7 @@ impl ZoneView {
             world,
             ghosts: context.ghosts.clone(),
             space: context.zone.space,
+            instance: context.instance.open().cloned(),
             now_ms: context.now_ms,
             remote_effect_count: context.broadcast.remote_effects.len(),
             fetched,
@@ -51,6 +55,10 @@ impl Host for ZoneView {
 
     fn fetched(&self) -> Option<&ReadSet> {
         self.fetched.as_ref()
+    }
+
+    fn instance(&self) -> Option<&Instance> {
+        self.instance.as_deref()
     }
 
     fn replicas(&self) -> Option<&TableReplicas> {

@@ -7,7 +7,7 @@ use super::host::ZoneView;
 use super::player_hooks;
 use crate::content::World;
 use crate::model::{HookCall, HookOutput, ReadSet};
-use crate::script::{HookMode, HookRunner, ScriptLog, ScriptLogEntry, Subject, declaration_of};
+use crate::script::{HookMode, HookRunner, ScriptLog, ScriptLogEntry, Subject, mode_of};
 use crate::zone::TickContext;
 
 /// Once a tick's scripts have taken this many steps, the hooks that can wait are put off.
@@ -72,8 +72,7 @@ impl ScriptRunner {
         let mut state = self.state.borrow_mut();
         let now_ms = context.now_ms;
         // A transaction that no command began comes only once, so it is never skipped.
-        let is_transaction =
-            subject.state.is_some() && declaration_of(hook_call.hook).mode == HookMode::Transaction;
+        let is_transaction = subject.state.is_some() && mode_of(hook_call.hook) == HookMode::Transaction;
         let may_skip = !is_transaction || player_hooks::awaiting_request(hook_call.hook).is_some();
         if may_skip && state.hook_runner.is_suspended(hook_call, Some(subject), now_ms) {
             return None;

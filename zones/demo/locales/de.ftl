@@ -524,6 +524,7 @@ refusal-no-pet = Du hast keinen Begleiter.
 refusal-not-offered = Das steht nicht zur Wahl.
 refusal-bound = Dieser Gegenstand ist an dich gebunden.
 refusal-not-in-channel = In diesem Kanal kannst du nicht schreiben.
+refusal-too-many-instances = Zurzeit sind zu viele Instanzen offen.
 
 ## Why a login fails
 

@@ -186,8 +186,9 @@ export type Entity = {
 	-- NPCs only. Returns those that the NPC is fighting, with the most threat first. Only in the NPC's own hooks.
 	enemies: (self: Entity) -> { Entity },
 
-	-- Moves the entity to ground within 4 m of the point. An NPC moves only within its leash.
-	teleport: (self: Entity, map: string, x: number, z: number) -> (),
+	-- Moves the entity to ground within 4 m of the point. An NPC moves only within its leash. With a `key`, a
+	-- player enters that [instance](instances.md) of the map, which opens if need be.
+	teleport: (self: Entity, map: string, x: number, z: number, key: string?) -> (),
 	-- NPCs only. Walks to a point, within the NPC's leash. An NPC walks only while out of combat.
 	walk_to: (self: Entity, x: number, z: number) -> (),
 	-- Moves the entity in a straight line by up to 32 m, as far as a wall. Pushing another entity is an attack.
@@ -241,6 +242,12 @@ export type Entity = {
 	-- Players only. Speaks for the player on a joined channel, as if it had typed the line. Mutes, `on.chat` and
 	-- ignore lists apply.
 	chat: (self: Entity, channel: string, text: string) -> (),
+
+	-- The key of the instance that it is in; nil in the open world.
+	instance: string?,
+	-- The key of the instances of a player's party: `party:` and a number or, with no party, `player:` and its
+	-- `uid`. It is empty for other entities.
+	party_key: string,
 }
 
 export type Table = {
@@ -272,6 +279,24 @@ export type Container = {
 	move: (self: Container, item: string | Stack, to: Entity | Container, count: number?) -> (),
 	-- Replaces the data of a whole stack. Nil removes it.
 	set_stack_data: (self: Container, stack: Stack, data: any) -> (),
+}
+
+export type Instance = {
+	-- Whether the instance is open. If that changes before the commit, the hook runs again.
+	is_open: (self: Instance) -> boolean,
+	-- Opens the instance if it is not open, as a teleport into it does. It fails at a limit.
+	open: (self: Instance) -> (),
+	-- Closes the instance if it is open. Its players go to the exit, and its data, objects and piles are deleted.
+	close: (self: Instance) -> (),
+	-- Reads a value of the instance's data; nil if there is none, or if the instance is not open.
+	get: (self: Instance, key: string) -> any,
+	-- Writes a value of an open instance's data. Setting nil removes it.
+	set: (self: Instance, key: string, value: any) -> (),
+	-- Turns a spawn group on or off in this open instance. A group that `world.set_spawn_group` has turned on is on
+	-- everywhere.
+	set_spawn_group: (self: Instance, group: string, on: boolean) -> (),
+	-- Lists the players that are in the instance. The list is a recent view, and is not checked.
+	players: (self: Instance) -> { Character },
 }
 
 -- The value of `require("@marchland/world")`.
@@ -316,6 +341,12 @@ export type World = {
 	publish: (channel: string, name: string, value: any) -> (),
 	-- Shows text on the screen of everyone online, or of everyone in the channel.
 	announce: (text: Text, channel: string?) -> (),
+
+	-- Returns the instance of a map that has this key, whether or not it is open.
+	instance: (map: string, key: string) -> Instance,
+	-- Called as a file loads, stops the world from loading unless it has this map, and the map's `instanced` is as
+	-- given.
+	check_map: (id: string, instanced: boolean) -> (),
 }
 
 -- In place of an NPC's id, "*" is every NPC.
@@ -431,6 +462,11 @@ export type Hooks = {
 	-- Runs once for each `Idempotency-Key` of `POST /api/calls/NAME`, and returns the answer. Validate the value,
 	-- which can be any JSON.
 	call: (name: string, (value: any) -> ...any) -> (),
+
+	-- Runs once, as a job, when an instance has opened. Its NPCs and objects appear afterwards.
+	instance_open: (map: string, (key: string) -> ()) -> (),
+	-- Runs once, as a job, after an instance has closed for any reason. `data` is its last data.
+	instance_close: (map: string, (key: string, data: { [string]: any }) -> ()) -> (),
 }
 
 return (nil :: any) :: Hooks

@@ -31,6 +31,8 @@ export type Player = {
 	name: string,
 	id: number,
 	map: string,
+	-- The key of the instance that the player is in.
+	instance: string?,
 	x: number,
 	z: number,
 	class: string,
@@ -76,13 +78,16 @@ export type Player = {
 	cast: (self: Player, ability: string, target_or_x: (string | number)?, z: number?) -> (),
 	order_pet: (self: Player, order: "follow" | "stay" | "attack" | "dismiss", enemy: string?) -> (),
 	press: (self: Player, window: string, action: string, values: { [string]: string }?) -> (),
+	invite: (self: Player, name: string) -> (),
+	join_party: (self: Player, inviter: string) -> (),
+	leave_party: (self: Player) -> (),
 	respawn: (self: Player) -> (),
 	log_out: (self: Player) -> (),
 	log_in: (self: Player) -> (),
 	request: (self: Player, message: any) -> (),
 
 	-- What sets a test up.
-	teleport: (self: Player, map: string, x: number, z: number) -> (),
+	teleport: (self: Player, map: string, x: number, z: number, key: string?) -> (),
 	give: (self: Player, item: string, count: number?, data: any) -> (),
 	give_experience: (self: Player, amount: number) -> (),
 	set: (self: Player, key: string, value: any) -> (),
@@ -100,6 +105,9 @@ export type World = {
 
 	record: (self: World, table: string, key: string) -> any,
 	set_record: (self: World, table: string, key: string, value: any) -> (),
+	-- The data of each open instance of a map, by its key.
+	instances: (self: World, map: string) -> { [string]: { [string]: any } },
+	close_instance: (self: World, map: string, key: string) -> (),
 	container: (self: World, key: string) -> { Stack },
 	jobs: (self: World, name: string) -> { Job },
 	posted: (self: World, webhook: string) -> { any },

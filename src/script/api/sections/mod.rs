@@ -10,6 +10,7 @@ mod effects;
 mod entities;
 mod factions;
 mod formulas;
+mod instances;
 mod items;
 mod jobs;
 mod messages;
@@ -52,5 +53,6 @@ pub fn all() -> Vec<Section> {
         deliveries::section(),
         jobs::section(),
         channels::section(),
+        instances::section(),
     ]
 }

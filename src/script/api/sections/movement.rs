@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use mlua::Table;
 
-use crate::model::{CombatEffect, EntityId, Hook, NpcEffect, Place, Space};
+use crate::model::{CombatEffect, EntityId, Hook, InstanceEntry, NpcEffect, Place, Space, TemplateKind};
 use crate::script::api::checks::snap_to_ground;
 use crate::script::api::declaration::{
     HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
@@ -63,9 +63,10 @@ fn methods() -> Vec<Method> {
     vec![
         Method {
             name: "teleport",
-            signature: "(map: string, x: number, z: number) -> ()",
+            signature: "(map: string, x: number, z: number, key: string?) -> ()",
             receiver: Receiver::Any,
-            description: "Moves the entity to ground within 4 m of the point. An NPC moves only within its leash.",
+            description: "Moves the entity to ground within 4 m of the point. An NPC moves only within its leash. With a \
+                          `key`, a player enters that [instance](instances.md) of the map, which opens if need be.",
             implementation: Binding::method(teleport),
         },
         Method {
@@ -94,7 +95,11 @@ fn methods() -> Vec<Method> {
     ]
 }
 
-fn teleport(context: &mut HookContext, id: EntityId, (map_id, x, z): (String, f32, f32)) -> ApiResult<()> {
+fn teleport(
+    context: &mut HookContext,
+    id: EntityId,
+    (map_id, x, z, key): (String, f32, f32, Option<String>),
+) -> ApiResult<()> {
     let surroundings = context.surroundings()?;
     let Some(map) = surroundings.map_named(&map_id) else {
         return Err(format!("no map has the id {map_id:?}{}", did_you_mean(&map_id, surroundings.map_ids())));
@@ -103,7 +108,22 @@ fn teleport(context: &mut HookContext, id: EntityId, (map_id, x, z): (String, f3
     let position = surroundings.highest_ground(Space::of(map), point).unwrap_or(Vec3::ZERO);
     let to = snap_to_ground(context, Place::on(map, position), point)?;
     context.require_player_or_npc(id, "teleport")?;
-    context.request_effect(Some(id), CombatEffect::Teleport(to))
+    let instances = context.host.world().instances;
+    let key = key.map(|key| instances.name(&map_id, &key)).transpose()?.map(|name| name.key);
+    let from = context.entity(id)?.motion.place.space;
+    if key.is_none() && from.map == map {
+        return context.request_effect(Some(id), CombatEffect::Teleport(to.in_instance(from.instance)));
+    }
+    match instances.kind_of(map) {
+        None => context.request_effect(Some(id), CombatEffect::Teleport(to)),
+        Some(TemplateKind::Instanced { .. }) if key.is_none() => {
+            Err(format!("{map_id:?} is instanced, so `teleport` needs a key, such as `player.party_key`"))
+        }
+        Some(_) if !context.entity(id)?.is_player() => Err("only a player can enter an instance".into()),
+        Some(_) => context
+            .enter_instance(id, InstanceEntry { to, key, message: None })?
+            .map_err(|limit| limit.to_string()),
+    }
 }
 
 fn walk_to(context: &mut HookContext, id: EntityId, (x, z): (f32, f32)) -> ApiResult<()> {

@@ -147,7 +147,7 @@ fn place(
     if state.bytes() > ObjectState::MAX_BYTES {
         return Err(format!("an object's data takes at most {} bytes", ObjectState::MAX_BYTES));
     }
-    let slot = SpawnSlot { spawn, index: index as u32 };
+    let slot = SpawnSlot { instance: place.space.instance, spawn, index: index as u32 };
     context.output.objects.push(ObjectWrite { zone, slot, version: 0, state: Some(state) });
     Ok(())
 }

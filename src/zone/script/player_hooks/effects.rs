@@ -7,7 +7,7 @@ use crate::model::{
 use crate::zone::combat::Combatant;
 use crate::zone::script::{UnhandledEffect, apply_common_effect, take_script_effects};
 use crate::zone::stats::recalculate_stats;
-use crate::zone::{TickContext, movement, npc, player_combat};
+use crate::zone::{TickContext, movement, npc, player_combat, travel};
 
 /// The room in a player's notices that `tell` and `send` from other entities' hooks must leave for answers.
 const RESERVED_NOTICES: usize = 4;
@@ -111,6 +111,7 @@ fn apply_player_effect(effect: PlayerEffect, player: &mut Player, context: &Tick
             }
         }
         PlayerEffect::LeaveChannel(channel) => _ = player.state_mut().player_script.channels.remove(&channel),
+        PlayerEffect::EnterInstance(entry) => travel::begin_entry(player, *entry),
         PlayerEffect::Revive(share) => player_combat::revive(player, share),
         PlayerEffect::SetPet(template) => npc::pet::replace(player, template, context.now_ms),
     }

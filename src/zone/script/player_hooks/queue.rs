@@ -8,8 +8,8 @@ use crate::model::{
     AbilityChoice, Cooldowns, Delivery, HandledEvent, Hook, HookCall, HookRun, LongCooldown, Player, Task,
     Timer,
 };
-use crate::zone::TickContext;
 use crate::zone::script::areas;
+use crate::zone::{TickContext, travel};
 
 /// Queues a hook to run as a transaction, if the scripts have it.
 pub fn queue_hook(player: &mut Player, hook_call: HookCall, context: &TickContext<'_>) {
@@ -72,6 +72,7 @@ pub fn next(player: &mut Player, context: &mut TickContext<'_>) -> Option<Task> 
     if !is_waiting(player, context)
         || context.scripts.is_over_budget(context.tick)
         || !player.has_room_for_answers()
+        || travel::is_arriving_in_instance(player, context)
     {
         return None;
     }

@@ -60,7 +60,8 @@ pub fn run_hook<'p>(
         return Err(Refusal::NoScript);
     }
     let subject = Subject { timer, ..Subject::player(player.character, &player.entity, &player.state) };
-    let has_handler = context.world.scripts.has(hook_call.hook, &current_call.key);
+    let has_handler =
+        hook_call.hook == Hook::EnterInstance || context.world.scripts.has(hook_call.hook, &current_call.key);
     let run = || context.scripts.run_with_reads(&current_call, subject, *seed, fetched, context);
     let (mut output, handled_event) = match has_handler.then(run).flatten() {
         Some(output) if output.missing.is_some() => return Ok(last.insert(output)),
@@ -118,6 +119,9 @@ pub fn apply_hook(
         }
         Err(_) => {}
     }
+    if let Some(limit) = output.as_ref().and_then(|output| output.instance_limit) {
+        player.refuse(Action::Move, Refusal::TooManyInstances(limit));
+    }
     if let Some(action) = awaiting_request(hook_call.hook) {
         let notice = match outcome {
             Ok(()) => Notice::Done(action),
@@ -153,6 +157,7 @@ fn is_allowed_while_muted(effect: &ScriptEffect, is_own: bool, hook: Hook) -> bo
             PlayerEffect::Ask(_)
             | PlayerEffect::Revive(_)
             | PlayerEffect::SetPet(_)
+            | PlayerEffect::EnterInstance(_)
             | PlayerEffect::JoinChannel { .. }
             | PlayerEffect::LeaveChannel(_),
         )

@@ -1,0 +1,147 @@
+//! What scripts can do with instances.
+
+use serde_json::{Value, json};
+
+use super::*;
+use crate::model::CallError;
+
+const SCRIPT: &str = r#"
+local world = require("@marchland/world")
+on.call("prepare", function(key)
+    local crypt = world.instance("crypt", key)
+    crypt:open()
+    crypt:set("level", 3)
+    crypt:set_spawn_group("elites", true)
+end)
+on.call("describe", function(key)
+    local crypt = world.instance("crypt", key)
+    local names = {}
+    for _, player in crypt:players() do table.insert(names, player.name) end
+    table.sort(names)
+    return { is_open = crypt:is_open(), level = crypt:get("level"), players = table.concat(names, " ") }
+end)
+on.call("set", function(length) world.instance("crypt", "one"):set("text", string.rep("x", length)) end)
+on.call("reopen", function()
+    world.instance("crypt", "one"):close()
+    world.instance("crypt", "one"):open()
+end)
+on.call("field", function() world.instance("field", "one") end)
+on.command("elites", function(player, text)
+    world.instance(player.map, player.instance):set_spawn_group("elites", text == "on")
+end)
+on.command("step", function(player) player:teleport("crypt", 45, 45) end)
+on.command("bring", function(player)
+    for _, other in player:players_near(10) do other:teleport("crypt", 38, 38, "group") end
+    player:teleport("crypt", 38, 38, "group")
+end)
+on.command("leave_crop", function(player)
+    player:place("crop")
+    world.instance(player.map, player.instance):close()
+end)
+on.death("boss", function(boss)
+    for _, player in boss:players_near(10) do player:teleport("home", 5, 5, boss.instance) end
+end)
+"#;
+
+fn call(sim: &mut TestWorld, name: &str, value: Value) -> Result<Value, CallError> {
+    let result = sim.call(name, &sim.now_ms.to_string(), Some(value.to_string().into()))?;
+    Ok(result.map_or(Value::Null, |json| serde_json::from_str(&json).unwrap()))
+}
+
+#[test]
+fn a_call_prepares_an_instance_and_lists_its_players() {
+    play(SCRIPT, |sim| {
+        assert_eq!(call(sim, "describe", json!("one")), Ok(json!({ "is_open": false, "players": "" })));
+        call(sim, "prepare", json!("one")).unwrap();
+        let [ada, _, cy] =
+            [("Ada", "one"), ("Bob", "one"), ("Cy", "two")].map(|(name, key)| sim.join_in_crypt(name, key));
+        assert_eq!(
+            call(sim, "describe", json!("one")),
+            Ok(json!({ "is_open": true, "level": 3, "players": "Ada Bob" }))
+        );
+        assert_eq!([sim.sees(ada, "dummy"), sim.sees(cy, "dummy")], [true, false]);
+
+        sim.command(ada, "/elites off");
+        sim.command(cy, "/elites on");
+        assert_eq!([sim.sees(ada, "dummy"), sim.sees(cy, "dummy")], [false, true]);
+    });
+}
+
+#[test]
+fn npcs_spawn_after_the_opening_hook_and_read_its_data() {
+    let mut sim = TestWorld::new(content(""));
+    sim.network.should_drop = |envelope| matches!(envelope, crate::model::Envelope::Jobs(_));
+    let ada = sim.join("Ada", START);
+    sim.command(ada, "/enter one");
+    sim.ticks(20);
+    assert!(!sim.sees(ada, "boss"));
+
+    sim.network.should_drop = |_| false;
+    sim.find(ada, "boss");
+    sim.ticks(3);
+    assert_eq!(sim[ada].entity_named("boss").property("title"), Some("\"Crypt one\""));
+}
+
+#[test]
+fn npcs_spawn_even_if_the_opening_hook_fails() {
+    play("on.instance_open('crypt', function() error('oops') end)", |sim| {
+        _ = sim.join_in_crypt("Ada", "one")
+    });
+}
+
+#[test]
+fn any_hook_can_send_any_player_into_an_instance() {
+    play(SCRIPT, |sim| {
+        let [ada, bob] = ["Ada", "Bob"].map(|name| sim.join(name, START));
+        sim.ticks(3);
+        sim.command(ada, "/bring");
+        sim.until(|sim| [ada, bob].iter().all(|client| sim.location(*client) == "crypt/group"));
+
+        sim.command(bob, "/step");
+        assert_eq!((sim.location(bob), sim[bob].position_xz()), ("crypt/group".into(), Vec2::splat(45.0)));
+
+        let boss = sim.find(ada, "boss");
+        sim[ada].send(Request::auto_attack(crate::wire::Button::Primary, boss));
+        sim.until(|sim| [ada, bob].iter().all(|client| sim.location(*client) == "home/group"));
+    });
+}
+
+#[test]
+fn players_who_enter_in_one_tick_open_one_instance() {
+    play("", |sim| {
+        let players = ["Ada", "Bob", "Cy", "Di", "Ed"].map(|name| sim.join(name, START));
+        for client in players {
+            sim[client].send(Request::say("/enter one"));
+        }
+        sim.until(|sim| players.iter().all(|client| sim.location(*client) == "crypt/one"));
+        sim.ticks(5);
+        assert_eq!(sim.open_keys("crypt"), ["one"]);
+        assert!(players.iter().all(|client| sim[*client].count("coin") == 99 && sim.sees(*client, "Ed")));
+    });
+}
+
+#[test]
+fn a_hook_that_places_an_object_and_closes_the_instance_leaves_nothing() {
+    let mut sim = TestWorld::new(content(SCRIPT));
+    let ada = sim.join_in_crypt("Ada", "one");
+    sim.command(ada, "/leave_crop");
+    assert_eq!(sim.disk.instance_record_count(), 0);
+}
+
+#[test]
+fn misuse_fails_the_hook_with_the_cause() {
+    let mut sim = TestWorld::new(content(SCRIPT));
+    let assert_fails = |sim: &mut TestWorld, name, value, cause: &str| {
+        let error = call(sim, name, value).unwrap_err();
+        assert!(matches!(&error, CallError::Failed(message) if message.contains(cause)), "{error:?}");
+    };
+    assert_fails(&mut sim, "set", json!(1), "is not open");
+    assert_fails(&mut sim, "field", json!(1), "no map with `instanced` or `overflow_at`");
+    assert_fails(&mut sim, "prepare", json!(""), "1 to 128 bytes");
+    call(&mut sim, "prepare", json!("one")).unwrap();
+    call(&mut sim, "set", json!(8000)).unwrap();
+    assert_fails(&mut sim, "set", json!(8188), "at most 8192 bytes");
+    assert_fails(&mut sim, "reopen", json!(1), "cannot open the instance that it has closed");
+    let ada = sim.join("Ada", START);
+    assert_eq!(sim.send_and_wait(ada, Request::say("/step")), Err(Reason::ScriptFailed));
+}
