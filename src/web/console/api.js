@@ -10,7 +10,7 @@ export async function call(route, options = {}) {
   const headers = { Authorization: `Bearer ${sessionStorage.token}`, "Content-Type": "application/json" };
   const response = await fetch(`api/${route}`, { headers, ...options });
   if (response.status === 401) document.body.className = "";
-  if (!response.ok) throw new Error((await response.json()).error);
+  if (!response.ok) throw Object.assign(new Error((await response.json()).error), { status: response.status });
   return response;
 }
 

@@ -5,6 +5,7 @@ import { refreshContainers } from "./containers.js";
 import { $, button, make, show } from "./dom.js";
 import { refreshGate } from "./gate.js";
 import { refreshInspector } from "./inspector.js";
+import { refreshInstances, refreshSelectedInstance } from "./instances.js";
 import { refreshJobs } from "./jobs.js";
 import { refreshNodes } from "./nodes.js";
 import { refreshPlayers, selectedPlayer } from "./players.js";
@@ -15,7 +16,7 @@ import { refreshWebhooks } from "./webhooks.js";
 
 const MAP_EVERY_MS = 500;
 const LISTS_EVERY_MS = 2000;
-/** Longer, because the server reads every job to list them. */
+/** Longer, because the server reads every job to list them, and every instance to search them. */
 const SHARED_STATE_EVERY_MS = 10_000;
 let before = null;
 
@@ -57,7 +58,8 @@ async function refreshLists() {
   show($("tokens"), tokens, () => [table(tokens.map((name) => [name, button("Revoke", revoke(name))]))]);
 }
 
-const refreshSharedState = () => Promise.all([refreshRecords(), refreshContainers(), refreshJobs(), refreshWebhooks()]);
+const refreshSharedState = () =>
+  Promise.all([refreshRecords(), refreshContainers(), refreshJobs(), refreshWebhooks(), refreshInstances()]);
 
 async function repeat(refresh, everyMs) {
   try {
@@ -103,6 +105,7 @@ $("maintenance").append(
   actionForm("Back up now", { action: "backup" }),
 );
 repeat(refreshPlots, MAP_EVERY_MS);
+repeat(refreshSelectedInstance, MAP_EVERY_MS);
 repeat(refreshLists, LISTS_EVERY_MS);
 repeat(refreshSharedState, SHARED_STATE_EVERY_MS);
 if (sessionStorage.token) open();

@@ -1,14 +1,26 @@
 // The nodes of a cluster. A single server has none, and the section stays hidden.
 
 import { act, actionForm, query, table } from "./api.js";
-import { $, button, show } from "./dom.js";
+import { $, button, make, show } from "./dom.js";
 
-function row({ name, state, is_steward: isSteward, zones, connections }) {
+/** How many zones a node has, and which of them an operator or the load has moved there. */
+function describeZones({ zones, moved_here: moved, balanced_here: balanced }) {
+  return make(
+    "div",
+    {},
+    `${zones.length} zones`,
+    moved.length > 0 && make("p", {}, make("small", {}, `moved here by an operator: ${moved.join(" · ")}`)),
+    balanced.length > 0 && make("p", {}, make("small", {}, `moved here by load: ${balanced.join(" · ")}`)),
+  );
+}
+
+function row(node) {
+  const { name, state, is_steward: isSteward, connections } = node;
   const [label, action] = state === "open" ? ["Drain", "drain"] : ["Undrain", "undrain"];
   return [
     isSteward ? `${name}, steward` : name,
     state,
-    `${zones.length} zones`,
+    describeZones(node),
     connections === null ? "does not answer" : `${connections} connections`,
     button(label, () => act({ action, node: name })),
   ];

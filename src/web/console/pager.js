@@ -2,7 +2,7 @@
 
 import { button, make } from "./dom.js";
 
-/** The most rows that the server puts in a page. */
+/** The most rows that the server puts in a page of records or containers. */
 const PAGE_LENGTH = 100;
 
 export class Pager {
@@ -25,12 +25,17 @@ export class Pager {
 
   /** The buttons that lead away from the current page, whose keys are `keys`. */
   buttons(keys) {
+    return this.buttonsWithNext(keys.length === PAGE_LENGTH ? keys.at(-1) : null);
+  }
+
+  /** The buttons that lead away from the current page. The next page starts after `next`, which is null on the last. */
+  buttonsWithNext(next) {
     const earlier = this.#earlierKeys;
     return make(
       "div",
       { className: "row" },
       earlier.length > 0 && button("Previous page", () => this.#turn(earlier.slice(0, -1))),
-      keys.length === PAGE_LENGTH && button("Next page", () => this.#turn([...earlier, keys.at(-1)])),
+      next !== null && button("Next page", () => this.#turn([...earlier, next])),
     );
   }
 

@@ -64,6 +64,7 @@ function describe({ name, is_online, map, x, z, belongings, uid, deliveries, ...
     player.class,
     is_online ? "online" : "offline",
     `${map} ${x.toFixed(0)}, ${z.toFixed(0)}`,
+    player.instance && `instance ${player.instance}`,
     `${belongings.experience} experience`,
     `${player.kind} account of ${player.characters.join(", ")}`,
     player.is_staff && "staff",

@@ -1,14 +1,19 @@
-// The live map and the charts. The charts start when the page is opened.
+// The live map, the plot of an instance's entities, and the charts. The charts start when the page is opened.
 
 import { $, make } from "./dom.js";
 
 const POINTS = 120;
+/** The plot of entities covers whole squares of this size, so that it does not shift with every step. */
+const GRID_M = 16;
+/** The room around that plot, for its labels. */
+const MARGIN_PX = 18;
 const playersOf = ({ zones }) => zones.flatMap((zone) => zone.players);
 const perSecond = (key) => (now, before) =>
   ((now[key] - before[key]) * 1000) / Math.max(1, now.clock_ms - before.clock_ms);
 const MEASURES = {
-  Players: (now) => new Set(playersOf(now).map(({ name }) => name)).size,
-  "Slowest zone's tick, ms": ({ zones }) => Math.max(0, ...zones.map((zone) => zone.tick_ms)),
+  Players: (now) => new Set(playersOf(now).map(({ name }) => name)).size + now.instance_players,
+  "Awake zones": (now) => now.zones.length + now.instance_zones,
+  "Slowest zone's tick, ms": (now) => Math.max(now.instance_tick_ms, ...now.zones.map((zone) => zone.tick_ms)),
   "Handovers a second": perSecond("handovers"),
   "Commit, ms": (now, before) => (now.commit_ms - before.commit_ms) / Math.max(1, now.commits - before.commits),
   "Sent, kB a second": (now, before) => perSecond("sent_bytes")(now, before) / 1000,
@@ -73,5 +78,41 @@ export function drawMap({ maps, zones, zone_size_m: sideM, tick_ms: tickMs }, ma
     const size = name === selectedPlayer ? 9 : 3;
     context.fillStyle = name === selectedPlayer ? "#ffd24d" : "#dff0ff";
     context.fillRect((x / sideM) * side - size / 2, (z / sideM) * side - size / 2, size, size);
+  }
+}
+
+/** The grid lines on either side of all the coordinates. */
+function gridRange(coordinates) {
+  const first = Math.floor(Math.min(...coordinates) / GRID_M);
+  const last = Math.floor(Math.max(...coordinates) / GRID_M) + 1;
+  return [first * GRID_M, last * GRID_M];
+}
+
+function entityColour({ name, is_player: isPlayer, is_dead: isDead }, selectedPlayer) {
+  if (isPlayer && name === selectedPlayer) return "#ffd24d";
+  if (isDead) return "#6b767d";
+  return isPlayer ? "#dff0ff" : "#f0955a";
+}
+
+/** Plots the area that the entities are in, with the coordinates of two of its corners. */
+export function drawEntities(canvas, entities, selectedPlayer) {
+  const { context, width, height } = prepare(canvas);
+  if (entities.length === 0) return;
+  const [minX, maxX] = gridRange(entities.map(({ x }) => x));
+  const [minZ, maxZ] = gridRange(entities.map(({ z }) => z));
+  const pxPerM = Math.min((width - 2 * MARGIN_PX) / (maxX - minX), (height - 2 * MARGIN_PX) / (maxZ - minZ));
+  const [areaWidth, areaHeight] = [(maxX - minX) * pxPerM, (maxZ - minZ) * pxPerM];
+  context.translate((width - areaWidth) / 2, (height - areaHeight) / 2);
+  context.fillStyle = "#232b32";
+  context.fillRect(0, 0, areaWidth, areaHeight);
+  Object.assign(context, { font: "11px system-ui, sans-serif", fillStyle: "#93a0a8" });
+  context.fillText(`${minX}, ${minZ}`, 0, -5);
+  context.textAlign = "right";
+  context.fillText(`${maxX}, ${maxZ}`, areaWidth, areaHeight + 13);
+  // Players are drawn last, so that nothing hides them.
+  for (const entity of entities.toSorted((a, b) => a.is_player - b.is_player)) {
+    const size = entity.is_player ? 7 : 4;
+    context.fillStyle = entityColour(entity, selectedPlayer);
+    context.fillRect((entity.x - minX) * pxPerM - size / 2, (entity.z - minZ) * pxPerM - size / 2, size, size);
   }
 }

@@ -29,6 +29,8 @@ export class Link {
   cooldowns = new Map();
   /** The channels that scripts have put the player in, each with whether the player can chat on it. */
   channels = new Map();
+  /** The key of the instance that the player is in. It is empty in the open world. */
+  instance = "";
 
   #slots = new Map();
   #listeners = new Map();
@@ -93,7 +95,7 @@ export class Link {
     this.#socket.onopen = () => this.send({ hello: this.hello });
     this.#socket.onmessage = ({ data }) => this.#apply(JSON.parse(data));
     this.#socket.onclose = () => {
-      Object.assign(this, { world: null, trading: {}, party: {}, dialogue: {} });
+      Object.assign(this, { world: null, trading: {}, party: {}, dialogue: {}, instance: "" });
       this.#isInLobby = false;
       this.entities.clear();
       this.#slots.clear();
@@ -174,7 +176,7 @@ export class Link {
       this.world.map = value.map;
     } else if (name === "reloaded") {
       this.world.map = value;
-    } else if (["bag", "sheet", "trading", "party", "dialogue"].includes(name)) {
+    } else if (["bag", "sheet", "trading", "party", "dialogue", "instance"].includes(name)) {
       this[name] = value;
     } else if ((name === "loginRefused" && !this.#isInLobby) || (name === "goodbye" && FINAL.has(value.reason))) {
       this.close();

@@ -1,9 +1,12 @@
-// The panels round the world: party, bag, trade, dialogue and prompts.
+// The panels round the world: instance, party, bag, trade, dialogue and prompts.
 
 import { $, button, make, show } from "./dom.js";
 import { dataOf, itemLabel, stackView } from "./items.js";
 
 const portion = ({ id, count }) => ({ stack: id, count });
+
+/** An overflow instance's key is its number. Other keys, like `party:42`, would mean nothing to a player. */
+const instanceLabel = (mapId, key) => (/^\d+$/.test(key) ? `${mapId} ${key}` : `${mapId} (instance)`);
 
 export class Panels {
   isBagOpen = false;
@@ -18,7 +21,8 @@ export class Panels {
   }
 
   update() {
-    const { me, entities, bag, trading, party, dialogue } = this.#link;
+    const { me, entities, bag, trading, party, dialogue, world, instance } = this.#link;
+    show($("instance"), instance && instanceLabel(world.map.id, instance), (label) => [label]);
     show($("party"), party.members, (names) => [
       make("h2", {}, "Party"),
       ...names.map((name) => make("p", {}, name)),

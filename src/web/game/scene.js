@@ -40,6 +40,9 @@ export class Scene {
     link.on("teleported", ({ map }) => {
       if (map.id !== this.terrain.id) this.terrain = new Terrain(map);
     });
+    link.on("instance", () => {
+      this.#combatTexts = [];
+    });
     link.on("reloaded", (map) => Object.assign(this, { terrain: new Terrain(map) }));
     link.on("appeared", (entity) => Object.assign(entity, { shown: { x: entity.x, z: entity.z }, arriveMs: 0 }));
     link.on("moved", (entity) => {
