@@ -108,8 +108,8 @@ fn the_shipped_worlds_have_no_type_errors() {
 
 #[test]
 fn the_standard_modules_pass_their_tests() {
-    for world in ["tests/worlds/adventure", "tests/worlds/economy", "tests/worlds/social"] {
-        stdout_of(marchland().args(["test", world]));
+    for world in ["adventure", "economy", "instances", "social"] {
+        stdout_of(marchland().args(["test", &format!("tests/worlds/{world}")]));
     }
 }
 

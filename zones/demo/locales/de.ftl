@@ -315,6 +315,59 @@ events-progress = Fortschritt: { $total } von { $goal }
 events-own-part = Dein Anteil: { $amount }
 events-refresh = Aktualisieren
 
+## scripts/dungeon.luau
+
+dungeons-title = Verliese
+dungeons-name-crypt = Die alte Gruft
+dungeons-difficulty-normal = Normal
+dungeons-difficulty-heroic = Heroisch
+dungeons-enter = Betreten: { $difficulty }
+dungeons-needs-level = Du brauchst Stufe { $level }.
+dungeons-under-way = Du oder deine Gruppe habt eine Instanz.
+dungeons-saved = Die Instanz, die du abgeschlossen hast, ist noch offen.
+dungeons-locked-daily = Du bist bis zum nächsten Tageswechsel gesperrt.
+dungeons-locked-weekly = Du bist bis zum nächsten Wochenwechsel gesperrt.
+dungeons-cleared = Abgeschlossen: { $dungeon }.
+dungeons-reset = Zurücksetzen
+dungeons-was-reset = Die Instanz wurde zurückgesetzt.
+dungeons-occupied = Es ist noch jemand darin.
+dungeons-other-difficulty = Deine Instanz hat einen anderen Schwierigkeitsgrad.
+dungeons-dead = Solange du tot bist, kannst du nicht hinein.
+dungeons-full = Zurzeit sind zu viele Instanzen offen. Versuche es später noch einmal.
+
+## scripts/arena.luau
+
+arenas-title = Arenen
+arenas-name-pairs = Der Kampfplatz
+arenas-team-red = Rot
+arenas-team-blue = Blau
+arenas-rules = { $size } gegen { $size }. Punkte zum Sieg: { $points }.
+arenas-standing = Deine Wertung ist { $rating }. Siege: { $wins }, Niederlagen: { $losses }, Unentschieden: { $draws }.
+arenas-waiting = In der Warteschlange: { $count }
+arenas-join = Anmelden
+arenas-leave = Abmelden
+arenas-joined-queue = Du bist jetzt in der Warteschlange.
+arenas-left-queue = Du hast die Warteschlange verlassen.
+arenas-busy = Du bist schon in einer Warteschlange oder einem Kampf.
+arenas-dead = Solange du tot bist, kannst du dich nicht anmelden.
+arenas-needs-level = Du brauchst Stufe { $level }.
+arenas-queue-full = Die Warteschlange ist voll. Versuche es später noch einmal.
+arenas-ladder = Rangliste
+arenas-ladder-row = { $rank }. { $name }: { $rating }
+arenas-ladder-empty = Noch hat niemand gekämpft.
+arenas-refresh = Aktualisieren
+arenas-back = Zurück
+arenas-your-team = Dein Team ist { $team }.
+arenas-begun = Der Kampf hat begonnen.
+arenas-score = { $first } { $first_score }, { $second } { $second_score }
+arenas-time-left = Verbleibende Sekunden: { $seconds }
+arenas-forfeit = Aufgeben
+arenas-respawn-soon = Du bist gleich wieder im Kampf.
+arenas-won = Du hast gewonnen. Deine Wertung ist { $rating } ({ $change }).
+arenas-lost = Du hast verloren. Deine Wertung ist { $rating } ({ $change }).
+arenas-drawn = Der Kampf endet unentschieden. Deine Wertung ist { $rating } ({ $change }).
+arenas-cancelled = Der Kampf wurde abgebrochen. Deine Wertung bleibt, wie sie war.
+
 ## scripts/crier.luau
 
 crier-greeting = Hört, hört! Was möchtest du wissen?
@@ -392,6 +445,13 @@ npc-auctioneer = Auktionator
 npc-tinker = Kesselflicker
     .title = Repariert Ausrüstung
 npc-rat = Kornratte
+npc-sexton = Küster
+    .title = Hat den Schlüssel zur Gruft
+npc-bone_king = Knochenkönig
+    .title = Herr der Gruft
+npc-skeleton = Skelett
+npc-arena_master = Arenameister
+    .title = Zwei gegen zwei
 
 ## Objects
 
@@ -464,6 +524,7 @@ effect-stunned = Betäubt
 effect-invigorated = Gestärkt
 effect-burning = Brennend
 effect-sprinting = Sprintend
+effect-heroic = Heroisch
 
 ## The server's refusals. `$detail` is the server's own text, or a script's reason.
 

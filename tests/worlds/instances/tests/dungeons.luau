@@ -1,0 +1,331 @@
+--!strict
+local helpers = require("./lib/helpers")
+local test = require("./marchland")
+
+local LOCKED = "You are locked out until the daily reset."
+
+local function enter(player: test.Player, dungeon: string, difficulty: string?)
+	player:say(`/dungeon {dungeon}`)
+	player:press("dungeons", `enter:{dungeon}/{difficulty or "normal"}`)
+end
+
+local function wait_to_see(world: test.World, player: test.Player, npc: string)
+	world:wait_until(function()
+		return #player:sees(npc) > 0
+	end)
+end
+
+local function kill(world: test.World, player: test.Player, boss: string)
+	wait_to_see(world, player, boss)
+	player:kill(boss)
+	world:wait(1)
+end
+
+local function go_to_town(player: test.Player)
+	player:teleport("town", 16, 16)
+end
+
+local function actions(player: test.Player, dungeon: string): { string }
+	player:say(`/dungeon {dungeon}`)
+	return helpers.window(player, "dungeons").actions
+end
+
+local function wait_for_closing(world: test.World, map: string)
+	world:wait_until(function()
+		return helpers.count_instances(world, map) == 0
+	end, 300)
+end
+
+local function party_in_crypt(world: test.World): (test.Player, test.Player)
+	local ada = world:join("Ada")
+	local bob = world:join("Bob")
+	helpers.form_party(ada, bob)
+	enter(ada, "crypt")
+	enter(bob, "crypt")
+	return ada, bob
+end
+
+-- Ada clears the crypt alone, and goes back to the town.
+local function locked_player(world: test.World): test.Player
+	local ada = world:join("Ada")
+	enter(ada, "crypt")
+	kill(world, ada, "lich")
+	go_to_town(ada)
+	test.equal(ada:count("coin"), 10)
+	return ada
+end
+
+test.case("the command lists the dungeons, and an NPC and an object open their own", function(world: test.World)
+	local ada = world:join("Ada")
+	test.equal(actions(ada, ""), { "show:crypt", "show:tower", "show:sewer" })
+	ada:press("dungeons", "show:tower")
+	test.equal(helpers.window(ada, "dungeons").title, "tower")
+	for _, entrance in { "keeper", "gate" } do
+		ada:talk(entrance)
+		test.equal(helpers.window(ada, "dungeons").title, "The Crypt")
+		ada:press("dungeons", "enter:crypt/normal")
+		test.equal({ ada.map :: any, ada:window("dungeons") == nil }, { "crypt" :: any, true })
+		go_to_town(ada)
+	end
+end)
+
+test.case("a party shares an instance and the reward, and a stranger has neither", function(world: test.World)
+	local ada, bob = party_in_crypt(world)
+	local cy = world:join("Cy")
+	enter(cy, "crypt")
+	test.equal({ #ada:sees("Bob"), #ada:sees("Cy") }, { 1, 0 })
+	kill(world, ada, "lich")
+	test.equal({ ada:count("coin"), bob:count("coin"), cy:count("coin") }, { 10, 10, 0 })
+	test.equal(helpers.last_shown(bob), "You have cleared The Crypt.")
+end)
+
+test.case("a difficulty has its own level, spawns, effect and reward", function(world: test.World)
+	local ada = world:join("Ada")
+	test.equal(actions(ada, "crypt"), { "enter:crypt/normal" })
+	enter(ada, "crypt")
+	wait_to_see(world, ada, "lich")
+	test.equal({ #ada:sees("skeleton"), #ada:sees("lich")[1].effects }, { 0, 0 })
+
+	local bob = world:join("Bob")
+	bob:give_experience(100)
+	enter(bob, "crypt", "heroic")
+	bob:say("/hound")
+	wait_to_see(world, bob, "skeleton")
+	wait_to_see(world, bob, "hound")
+	world:wait(1)
+	test.equal(bob:sees("skeleton")[1].effects, { "empowered" })
+	test.equal(bob:sees("lich")[1].health, 60)
+	test.equal(bob:sees("hound")[1].effects, {})
+	kill(world, bob, "lich")
+	test.equal(bob:count("coin"), 100)
+end)
+
+test.case("a member below the level cannot follow its party, and is not paid if sent in", function(world: test.World)
+	local ada = world:join("Ada")
+	local bob = world:join("Bob")
+	ada:give_experience(100)
+	helpers.form_party(ada, bob)
+	bob:say("/dungeon crypt")
+	enter(ada, "crypt", "heroic")
+	bob:press("dungeons", "enter:crypt/normal")
+	test.equal(helpers.last_shown(bob), "Your instance has another difficulty.")
+	test.equal(helpers.command(bob, "/enter crypt"), "You need level 2.")
+	bob:teleport("crypt", 8, 8, ada.instance)
+	kill(world, ada, "lich")
+	test.equal({ ada:count("coin"), bob:count("coin") }, { 100, 0 })
+end)
+
+test.case("a lockout covers every difficulty, and lasts through a logout and a crash", function(world: test.World)
+	local ada = locked_player(world)
+	ada:give_experience(100)
+	wait_for_closing(world, "crypt")
+	ada:log_out()
+	ada:log_in()
+	world:crash()
+	test.equal(actions(ada, "crypt"), {})
+	test.equal(helpers.window(ada, "dungeons").texts, { LOCKED })
+	test.equal({ helpers.command(ada, "/enter crypt"), ada.map }, { LOCKED, "town" })
+
+	helpers.next_day(world)
+	enter(ada, "crypt", "heroic")
+	kill(world, ada, "lich")
+	test.equal(ada:count("coin"), 110)
+end)
+
+test.case("joining or leaving a party leads a locked player only to its own instance", function(world: test.World)
+	local ada = locked_player(world)
+	local bob = world:join("Bob")
+	helpers.form_party(bob, ada)
+	enter(ada, "crypt")
+	enter(bob, "crypt")
+	test.equal(ada.instance, `player:{ada.uid}`)
+	assert(bob.instance ~= ada.instance, "Bob has an instance of his own")
+	go_to_town(ada)
+	ada:leave_party()
+	enter(ada, "crypt")
+	test.equal(ada.instance, `player:{ada.uid}`)
+end)
+
+test.case("a locked player who warps or is teleported into a new instance is not paid", function(world: test.World)
+	local ada = locked_player(world)
+	local bob = world:join("Bob")
+	helpers.form_party(bob, ada)
+	ada:walk_to(1, 1)
+	enter(bob, "crypt")
+	test.equal(ada.instance, bob.instance)
+	kill(world, ada, "lich")
+	test.equal({ ada:count("coin"), bob:count("coin") }, { 10, 10 })
+
+	ada:say("/visit crypt another")
+	kill(world, ada, "lich")
+	test.equal(helpers.last_shown(ada), LOCKED)
+	test.equal(ada:count("coin"), 10)
+end)
+
+test.case("a later instance with the same key is not the one that a player is saved to", function(world: test.World)
+	local ada = locked_player(world)
+	wait_for_closing(world, "crypt")
+	ada:walk_to(1, 1)
+	world:wait(1)
+	test.equal(ada.instance, `player:{ada.uid}`)
+	go_to_town(ada)
+	test.equal(actions(ada, "crypt"), {})
+end)
+
+test.case("a boss that comes back pays nobody, even after the reset", function(world: test.World)
+	local ada = world:join("Ada")
+	local bob = world:join("Bob")
+	enter(ada, "crypt")
+	kill(world, ada, "lich")
+	helpers.next_day(world)
+	bob:teleport("crypt", 8, 8, ada.instance)
+	kill(world, ada, "lich")
+	test.equal({ ada:count("coin"), bob:count("coin") }, { 10, 0 })
+end)
+
+test.case("the boss's kind pays nothing in the open world", function(world: test.World)
+	local ada = world:join("Ada")
+	kill(world, ada, "lich")
+	test.equal(ada:count("coin"), 0)
+	test.equal(actions(ada, "crypt"), { "enter:crypt/normal" })
+end)
+
+test.case("players return to their instance after a crash has ended their party", function(world: test.World)
+	local ada, bob = party_in_crypt(world)
+	local key = ada.instance
+	go_to_town(ada)
+	go_to_town(bob)
+	world:wait(4)
+	world:crash()
+	enter(ada, "crypt")
+	enter(bob, "crypt")
+	test.equal({ ada.instance, bob.instance }, { key, key })
+	kill(world, ada, "lich")
+	test.equal({ ada:count("coin"), bob:count("coin") }, { 10, 10 })
+
+	go_to_town(bob)
+	bob:log_out()
+	bob:log_in()
+	enter(bob, "crypt")
+	test.equal(bob.instance, key)
+end)
+
+test.case("a new party follows its first member into that member's instance", function(world: test.World)
+	local ada = world:join("Ada")
+	local bob = world:join("Bob")
+	enter(ada, "crypt")
+	go_to_town(ada)
+	helpers.form_party(bob, ada)
+	enter(ada, "crypt")
+	enter(bob, "crypt")
+	test.equal({ ada.instance, bob.instance }, { `player:{ada.uid}`, `player:{ada.uid}` })
+end)
+
+test.case("a crash at any moment of the kill pays once", function(world: test.World)
+	for delay = 0, 11 do
+		local player = world:join(`Player{delay}`)
+		enter(player, "crypt")
+		wait_to_see(world, player, "lich")
+		player:walk_to(12, 8)
+		player:attack("lich")
+		world:wait(delay / 10)
+		world:crash()
+		world:wait(1)
+		kill(world, player, "lich")
+		test.equal(player:count("coin"), 10)
+		world:close_instance("crypt", player.instance :: string)
+		player:log_out()
+	end
+end)
+
+test.case("a player who logs out in the fight is paid and locked at its next login", function(world: test.World)
+	local ada, bob = party_in_crypt(world)
+	-- A fight keeps Ada in the world, but her timers wait for her next login.
+	ada:attack("dummy")
+	world:wait(3)
+	ada:request({ log_out = true })
+	kill(world, bob, "lich")
+	test.equal(#bob:sees("Ada"), 1)
+	test.equal(ada:get("dungeons/crypt/lockout"), nil)
+	world:close_instance("crypt", bob.instance :: string)
+	ada:log_out()
+	ada:log_in()
+	test.equal({ ada.map :: any, ada:count("coin") }, { "town" :: any, 10 })
+	test.equal(helpers.command(ada, "/enter crypt"), LOCKED)
+end)
+
+test.case("a pet's kill pays its owner and a dead member of the party", function(world: test.World)
+	local ada = world:join("Ada")
+	local bob = world:join("Bob")
+	enter(ada, "crypt")
+	bob:teleport("crypt", 8, 8, ada.instance)
+	ada:say("/faction red")
+	bob:say("/faction blue")
+	ada:kill("Bob")
+	helpers.form_party(ada, bob)
+	test.equal(helpers.command(bob, "/enter crypt"), "You cannot enter while you are dead.")
+	ada:say("/hound")
+	wait_to_see(world, ada, "hound")
+	ada:order_pet("attack", "lich")
+	world:wait(5)
+	test.equal({ ada:count("coin"), bob:count("coin") }, { 10, 10 })
+end)
+
+test.case("a weekly lockout lasts from Friday until Monday", function(world: test.World)
+	local ada = world:join("Ada")
+	enter(ada, "tower")
+	kill(world, ada, "wizard")
+	go_to_town(ada)
+	helpers.next_day(world)
+	helpers.next_day(world)
+	test.equal(helpers.command(ada, "/enter tower"), "You are locked out until the weekly reset.")
+	helpers.next_day(world)
+	enter(ada, "tower")
+	kill(world, ada, "wizard")
+	test.equal(ada:count("coin"), 20)
+end)
+
+test.case("with no lockout a party gets a new instance for each run, and each pays once", function(world: test.World)
+	local ada = world:join("Ada")
+	local bob = world:join("Bob")
+	helpers.form_party(ada, bob)
+	for run = 1, 3 do
+		enter(ada, "sewer")
+		enter(bob, "sewer")
+		kill(world, ada, "rat_king")
+		kill(world, ada, "rat_king")
+		test.equal({ ada:count("coin"), bob:count("coin") }, { run * 10, run * 10 })
+	end
+	test.equal(helpers.count_instances(world, "sewer"), 3)
+end)
+
+test.case("a reset waits for an empty instance, and then frees the choice of difficulty", function(world: test.World)
+	local ada, bob = party_in_crypt(world)
+	local party_record = `crypt/{ada.instance}`
+	ada:give_experience(100)
+	go_to_town(ada)
+	test.equal(actions(ada, "crypt"), { "enter:crypt/normal", "reset:crypt" })
+	ada:press("dungeons", "reset:crypt")
+	test.equal(helpers.last_shown(ada), "Someone is still inside.")
+	test.equal(world:record("dungeons_parties", party_record).difficulty, "normal")
+	go_to_town(bob)
+	ada:press("dungeons", "reset:crypt")
+	test.equal(helpers.window(ada, "dungeons").actions, { "enter:crypt/normal", "enter:crypt/heroic" })
+	test.equal(world:record("dungeons_parties", party_record), nil)
+end)
+
+test.case("at the limit on instances a player is told to try later", function(world: test.World)
+	helpers.reach_instance_limit(world)
+	local ada = world:join("Ada")
+	enter(ada, "crypt")
+	test.equal({ helpers.last_shown(ada), ada.map }, { "Too many instances are open. Try again later.", "town" })
+end)
+
+test.case("wrong options of a dungeon are refused", function(world: test.World)
+	test.equal(world:call("dungeons_wrong_options", true), {
+		"lockout must be one of daily, weekly, none, and not monthly",
+		"at must be a point, like { 4, 4 }",
+		"it needs 1 to 8 difficulties",
+		"rewards has up to 8 items, each with an item's id and a whole count of at least 1",
+	})
+end)
