@@ -7,8 +7,10 @@ mod empty;
 mod failover;
 mod hostile_clients;
 mod idle;
+mod instances;
 mod items;
 mod large_store;
+mod migration;
 mod moving_players;
 mod nodes;
 mod npcs;
@@ -48,6 +50,10 @@ async fn main() -> ExitCode {
         "items-on-postgres" => items::run(true).await,
         "shared-state" => shared_state::run().await,
         "large-store" => large_store::run(number.unwrap_or(500_000)).await,
+        "instances" => instances::awake(number.unwrap_or(1000) as usize).await,
+        "instance-churn" => instances::churn(number.unwrap_or(100_000) as usize).await,
+        "instance-failover" => instances::failover().await,
+        "migration" => migration::run().await,
         "cluster" => cluster::run().await,
         "cluster-referee" => referee::cluster().await,
         "failover" => failover::run().await,

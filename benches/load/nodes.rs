@@ -1,6 +1,6 @@
 //! Three nodes on loopback, with a NATS and a PostgreSQL of their own.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
@@ -43,10 +43,14 @@ impl LocalCluster {
         })
     }
 
+    pub fn data_directory(&self, node: usize) -> PathBuf {
+        self.data.path().join(NODES[node])
+    }
+
     pub fn drain(&self, node: usize) {
         let name = NODES[node];
         let admin = self.servers[node].address("admin").to_string();
-        let data = self.data.path().join(name);
+        let data = self.data_directory(node);
         stdout_of(marchland().args(["admin", "drain", name, "--admin", &admin, "--data"]).arg(data));
     }
 }

@@ -1,4 +1,4 @@
-//! What one overloaded zone costs players who are far from it, with and without a thread of its own.
+//! What one overloaded zone costs players who are far from it, with placement by load and without.
 
 use std::fs;
 use std::time::Duration;
@@ -23,7 +23,8 @@ const NPCS: &str = "npcs = [{ id = 'imp', temper = 'aggressive', notice_m = 30, 
 pub async fn run() {
     for (label, spawn_count, thread) in [
         ("calm", 0, ""),
-        ("shared thread", 10, ""),
+        ("by load", 10, ""),
+        ("never moved", 10, "placement = { by_load = false }"),
         ("own thread", 10, "zones = [{ map = 'pit', thread = 'pit' }]"),
     ] {
         let directory = tempfile::tempdir().unwrap();
@@ -44,18 +45,15 @@ pub async fn run() {
         ] {
             fs::write(world.join(name).with_extension("toml"), text).unwrap();
         }
-        let server = ServerProcess::start(&mut ServerProcess::command_with_default_threads(world, &data));
+        let server = ServerProcess::serve(world, &data);
         let admin = server.address("admin");
         let _keeper = server.join(Hello::new("Keeper")).await;
-        stdout_of(
-            marchland()
-                .args("admin teleport Keeper pit 120 120 --admin".split(' '))
-                .arg(admin.to_string())
-                .arg("--data")
-                .arg(&data),
-        );
         let players =
             join_all((0..PLAYERS).map(|number| server.join(Hello::new(&format!("far{number}"))))).await;
+        let wake_the_pit = || {
+            let words = "admin teleport Keeper pit 120 120 --admin".split(' ');
+            stdout_of(marchland().args(words).arg(admin.to_string()).arg("--data").arg(&data))
+        };
 
         let latencies = Latencies::default();
         let read = || {
@@ -66,8 +64,15 @@ pub async fn run() {
         };
         let measure = async {
             sleep(Duration::from_secs(3)).await;
-            let before = read();
+            wake_the_pit();
             let _ = latencies.take();
+            print!("{label:14} p99 in each second:");
+            for _ in 0..10 {
+                sleep(Duration::from_secs(1)).await;
+                print!(" {}", moving_players::percentiles(latencies.take()).1.as_millis());
+            }
+            println!(" ms; then");
+            let before = read();
             sleep(WINDOW).await;
             let (p50, p99) = moving_players::percentiles(latencies.take());
             let after = read();

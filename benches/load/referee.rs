@@ -52,7 +52,7 @@ pub async fn cluster() {
     }
 }
 
-fn start_referee(servers: &[ServerProcess], arguments: &str) -> Child {
+pub fn start_referee(servers: &[ServerProcess], arguments: &str) -> Child {
     let mut command = Command::new("sh");
     command.arg(reference_data_path("referee/run")).args(arguments.split(' '));
     for server in servers {
@@ -66,7 +66,7 @@ fn start_referee(servers: &[ServerProcess], arguments: &str) -> Child {
     command.stdout(Stdio::piped()).spawn().unwrap()
 }
 
-fn wait_for_report(referee: Child) -> Value {
+pub fn wait_for_report(referee: Child) -> Value {
     let output = referee.wait_with_output().unwrap();
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
 }

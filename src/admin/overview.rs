@@ -98,6 +98,7 @@ impl Overview {
             "zones": zones.collect::<Vec<_>>(),
             "instance_zones": in_instances.len(),
             "instance_players": in_instances.iter().map(|(_, zone)| zone.players.len()).sum::<usize>(),
+            "instance_tick_ms": in_instances.iter().map(|(_, zone)| zone.tick_ms).fold(0.0, f64::max),
             "clock_ms": self.router.clock().now_ms(),
             "handovers": sum(|it| it.handovers),
             "commits": sum(|it| it.commits),

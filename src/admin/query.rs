@@ -156,6 +156,8 @@ fn player_details(store: &StoreClient, name: &str) -> Result<Value, OperatorErro
         .ok_or_else(|| OperatorError::Invalid(format!("no character is named {name:?}")))?;
     let mut player = json!(profile);
     player["belongings"] = json!(store.audit_reader()?.character_items(name)?);
+    let instance = profile.instance.map(|id| store.instance_lookup()?.get(id).map_err(OperatorError::from));
+    player["instance"] = json!(instance.transpose()?.flatten().map(|instance| instance.key));
     player["uid"] = json!(profile.id.0);
     player["deliveries"] = json!(store.shared_lookup()?.delivery_counts(Some(profile.id))?);
     Ok(player)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use toml::Spanned;
 
+use super::abilities::resolve_effect;
 use super::checker::{Checker, Span};
 use super::map_loading::resolve_map;
 use super::scripts::script_span;
@@ -74,6 +75,15 @@ fn check_reference(
                     format!("this needs a map with `instanced = {is_instanced}`, and {id:?} is not one"),
                 );
             }
+        }
+        ReferenceKind::Effect => _ = resolve_effect(&world.item_catalog.effects, Some(&spanned), checker),
+        ReferenceKind::Faction => {
+            _ = checker.check_reference(
+                "faction",
+                &spanned,
+                world.factions.0.get(id),
+                world.factions.0.keys(),
+            )
         }
         ReferenceKind::Npc => {
             _ = checker.check_reference("NPC", &spanned, world.npc_ids.get(&**id), &world.npc_ids)

@@ -70,7 +70,7 @@ pub struct PlayerScriptState {
     pub windows: BTreeMap<Arc<str>, Arc<Window>>,
     /// The joined channels, each with whether the player may chat on it.
     pub channels: BTreeMap<Arc<str>, bool>,
-    /// The key of the instance of the zone that has the player, for its client.
+    /// The key of the player's instance, for its client; `None` until a zone of that instance has the player.
     pub instance_key: Option<Arc<str>>,
     /// Whether `on.logout` has been queued.
     pub has_logged_out: bool,

@@ -18,6 +18,8 @@ pub struct Reference {
 pub enum ReferenceKind {
     Item,
     Npc,
+    Effect,
+    Faction,
     Map {
         is_instanced: bool,
     },

@@ -10,7 +10,7 @@ const MAPS: &str = r#"maps = [
 
 const WARPS: &str = r#"
 warps = [
-    { map = 'field', area = [[10, 10], [12, 12]], to_map = 'crypt', to = [38, 38], message = 'It is dark.' },
+    { map = 'field', area = [[10, 10], [12, 12]], to_map = 'crypt', to = [39.5, 39.5], message = 'It is dark.' },
     { map = 'field', area = [[10, 20], [12, 22]], to_map = 'home', to = [5, 5], instance = 'player' },
     { map = 'field', area = [[10, 30], [12, 32]], to_map = 'town', to = [5, 5] },
     { map = 'crypt', area = [[20, 36], [22, 40]], to_map = 'field', to = [15, 11] },
@@ -19,7 +19,7 @@ warps = [
 "#;
 
 const SPAWNS: &str = r#"[
-    { id = 'lord', npc = 'boss', map = 'crypt', at = [41, 41], respawn_s = 86400 },
+    { id = 'lord', npc = 'boss', map = 'crypt', at = [40.5, 40.5], respawn_s = 86400 },
     { id = 'elite', npc = 'dummy', map = 'crypt', at = [43, 38], group = 'elites' },
     { id = 'seam', object = 'vein', map = 'crypt', at = [39, 40], respawn_s = 86400 },
     { id = 'gate', object = 'door', map = 'crypt', at = [36, 40] },
@@ -32,7 +32,7 @@ local tally = world.table("tally", {})
 
 on.command("enter", function(player, key)
     player:take("coin")
-    player:teleport("crypt", 38, 38, if key == "" then player.party_key else key)
+    player:teleport("crypt", 39.5, 39.5, if key == "" then player.party_key else key)
 end)
 on.command("home", function(player) player:teleport("home", 5, 5, `player:{player.uid}`) end)
 on.command("town", function(player) player:teleport("town", 5, 5) end)

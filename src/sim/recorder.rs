@@ -8,6 +8,8 @@ use crate::store::memory::{MemoryBackend, StoredContents};
 #[derive(Default)]
 pub struct Recorder {
     pub is_enabled: bool,
+    /// Leaves out the requests to the store, because reading the disk after each is slow.
+    pub skips_commits: bool,
     pub records: Vec<Record>,
 }
 
@@ -42,7 +44,7 @@ impl Recorder {
     }
 
     pub fn record_commit(&mut self, request: ToStore, disk: &MemoryBackend) {
-        if self.is_enabled {
+        if self.is_enabled && !self.skips_commits {
             self.records.push(Record::Stored(request.into(), disk.contents()));
         }
     }

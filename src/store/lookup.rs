@@ -12,7 +12,9 @@ use super::records::{self, CharacterIdentity, SpawnEdit, uuid};
 use super::server_run::ServerRun;
 use super::tables::{Table, Tables};
 use super::{StoreError, inventory, login_policy, names, schema};
-use crate::model::{AccountId, AccountKind, Character, CharacterId, Inventory, Name, Secret, Spawn};
+use crate::model::{
+    AccountId, AccountKind, Character, CharacterId, InstanceId, Inventory, Name, Secret, Spawn,
+};
 
 const MAX_SEARCH_RESULTS: usize = 50;
 
@@ -26,6 +28,8 @@ pub struct CharacterProfile {
     is_online: bool,
     /// The character's map and position, as last saved.
     map: String,
+    #[serde(skip)]
+    pub instance: Option<InstanceId>,
     x: f32,
     z: f32,
     muted_until_ms: u64,
@@ -227,6 +231,7 @@ impl Lookup {
             name,
             class,
             is_online,
+            instance: saved_state.instance,
             map: saved_state.map,
             x: saved_state.position.x,
             z: saved_state.position.z,

@@ -304,6 +304,12 @@ pub fn relocate(player: &mut Player, to: Place, context: &TickContext<'_>) {
 
 /// Moves the player at once. If the new place is in another zone, an ordinary handover follows.
 pub fn teleport(player: &mut Player, to: Place, now_ms: u64) {
+    let from = player.entity.motion.place.space;
+    if from != to.space && (from.instance.is_some() || to.space.instance.is_some()) {
+        let player_script = &mut player.state_mut().player_script;
+        player_script.instance_key = None;
+        script::areas::leave_all(player_script);
+    }
     record_displacement(player, now_ms);
     player.movement.mode = MovementMode::Client;
     pathing::halt(&mut player.entity.motion);

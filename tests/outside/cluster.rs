@@ -2,6 +2,7 @@
 
 mod database_copies;
 mod economy;
+mod instances;
 mod outages;
 mod redundancy;
 

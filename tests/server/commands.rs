@@ -17,7 +17,7 @@ fn check_counts_the_shipped_worlds() {
         );
     }
     let demo = json_of(marchland().args(["check", "zones/demo"]));
-    assert_eq!((&demo["zones"], &demo["warps"], &demo["warnings"]), (&json!(10), &json!(2), &json!([])));
+    assert_eq!((&demo["zones"], &demo["warps"], &demo["warnings"]), (&json!(12), &json!(3), &json!([])));
     let spawns = stdout_of(marchland().args(["check", "zones/demo", "--spawns"]));
     assert!(spawns.starts_with("id,npc,count,map,x,y,z\nreeve,reeve,1,vale,145.0,0.0,135.0\n"), "{spawns}");
 }

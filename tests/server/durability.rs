@@ -125,7 +125,7 @@ fn a_data_directory_that_is_locked_newer_damaged_or_foreign_is_refused_and_left_
     assert_refused_untouched(data, "the stored data is damaged");
 
     fs::write(data.join("FORMAT"), "marchland-data 99\n").unwrap();
-    assert_refused_untouched(data, "has format 99, and this version reads up to 5; upgrade Marchland");
+    assert_refused_untouched(data, "has format 99, and this version reads up to 6; upgrade Marchland");
 
     fs::remove_file(data.join("FORMAT")).unwrap();
     assert_refused_untouched(data, "is not a Marchland data directory");

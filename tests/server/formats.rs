@@ -88,7 +88,10 @@ async fn populate_data(data: &Path) {
     // After a restart nobody is online, so the delivery has to wait.
     server.stop();
     let mut server = ServerProcess::serve(WORLD, data);
-    AdminApi::new(server.address("admin"), data).call("stock", "1", Value::Null);
+    let api = AdminApi::new(server.address("admin"), data);
+    api.call("stock", "1", Value::Null);
+    api.call("dig", "1", Value::Null);
+    admin(&server, data, "send-to-instance Di cellar deep");
     server.stop();
 }
 
@@ -124,6 +127,12 @@ async fn assert_data_intact(data: &Path, format: u32, current_format: u32) {
     assert_eq!(di.view().me().unwrap().name, "Di");
     if format >= 5 {
         assert_shared_state_intact(&server, data, &mut di).await;
+    }
+    if format >= 6 {
+        with_timeout(di.until(|view| view.instance() == Some("deep"))).await.unwrap();
+        let api = AdminApi::new(server.address("admin"), data);
+        let id = &api.get("instances").1["entries"][0]["id"];
+        assert_eq!(api.get(&format!("instance?q={id}")).1["data"], json!({ "barrels": 3 }));
     }
     let [reports, gate] =
         ["reports", "gate"].map(|it| serde_json::from_str::<Value>(&admin(&server, data, it)).unwrap());

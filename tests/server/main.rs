@@ -13,11 +13,15 @@ mod defaults;
 mod durability;
 #[cfg(unix)]
 mod formats;
+#[cfg(unix)]
+mod instances;
 mod layout;
 #[cfg(unix)]
 mod listener;
 mod objects;
 mod operator;
+#[cfg(unix)]
+mod placement;
 #[cfg(unix)]
 mod serving;
 #[cfg(unix)]

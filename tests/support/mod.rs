@@ -3,7 +3,9 @@
 #![allow(dead_code, unused_imports, reason = "each suite uses its own part")]
 
 mod admin_api;
+pub mod busy_world;
 pub mod compose;
+pub mod delve;
 pub mod docker_cluster;
 pub mod economy;
 pub mod item_trader;

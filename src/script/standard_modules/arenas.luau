@@ -205,6 +205,9 @@ end
 
 local function register_arena(arena: any)
 	world.check_map(arena.map, true)
+	for _, team in arena.teams do
+		world.check_faction(team.faction)
+	end
 	table.insert(definitions, arena)
 	definitions_by_id[arena.id] = arena
 	ui.open_from(arena.npcs, nil, function(player: on.Entity)

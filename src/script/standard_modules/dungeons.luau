@@ -179,6 +179,8 @@ local function enter(player: on.Entity, dungeon: any, wanted: any): on.Text?
 	local difficulty = if run then difficulty_of(dungeon, run) else wanted or dungeon.difficulties[1]
 	if player.is_dead then
 		return ui.text("dungeons-dead", "You cannot enter while you are dead.")
+	elseif player.is_in_combat then
+		return ui.text("dungeons-in-combat", "You cannot enter during a fight.")
 	elseif not run and is_locked(player, dungeon) then
 		return locked_text(dungeon)
 	elseif wanted and wanted ~= difficulty then
@@ -349,6 +351,7 @@ local function register_dungeon(dungeon: any)
 	end)
 	for _, difficulty in dungeon.difficulties do
 		if difficulty.effect then
+			world.check_effect(difficulty.effect)
 			on.spawn("*", function(npc: on.Entity)
 				apply_effect(dungeon, npc)
 			end)

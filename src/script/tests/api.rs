@@ -91,8 +91,8 @@ fn an_entity_has_exactly_the_declared_fields_and_methods() {
         local function expect(name, kind) assert(kind_of(name) == kind, `'{name}' is {kind_of(name)}, not {kind}`) end\n",
     );
     for word in words {
-        // These are nil without a zone. The scenes with pets read them.
-        let kind = if ["pet", "owner"].contains(&word) {
+        // These are nil without a zone. The scenes with pets and instances read them.
+        let kind = if ["pet", "owner", "instance"].contains(&word) {
             "nothing"
         } else if api::fields().any(|field| field.name == word) {
             "field"

@@ -44,15 +44,14 @@ struct Simulation {
 }
 
 impl Simulation {
-    /// Returns how many instances were entered, how many bosses paid, and how many zones moved because of their load.
-    fn run(seed: u64, is_cluster: bool) -> [usize; 3] {
+    fn new(seed: u64, is_cluster: bool) -> Self {
         let mut rng = Rng::with_seed(seed);
         let sim = if is_cluster {
             TestWorld::cluster(content(), seed)
         } else {
             TestWorld::with_disk(content(), MemoryBackend::default(), seed)
         };
-        let mut simulation = Self {
+        Self {
             sim,
             players: (0..rng.usize(3..=5))
                 .map(|number| RandomPlayer::new(number, Vec2::splat(17.0)))
@@ -64,7 +63,12 @@ impl Simulation {
             instance_checker: InstanceChecker::default(),
             counts: EventCounts::default(),
             rng,
-        };
+        }
+    }
+
+    /// Returns how many instances were entered, how many bosses paid, and how many zones moved because of their load.
+    fn run(seed: u64, is_cluster: bool) -> [usize; 3] {
+        let mut simulation = Self::new(seed, is_cluster);
         for _ in 0..FAULT_TICKS {
             simulation.tick_with_faults();
         }
@@ -152,6 +156,7 @@ impl Simulation {
 
     fn tick(&mut self) {
         self.sim.recorder.is_enabled = true;
+        self.sim.recorder.skips_commits = true;
         self.sim.tick();
         self.sim.recorder.is_enabled = false;
         for record in self.sim.recorder.records.drain(..) {
@@ -175,6 +180,16 @@ impl Simulation {
             self.entity_checker = EntityChecker::default();
         }
     }
+}
+
+/// Every frame that the nodes of one run have sent each other.
+pub fn recorded_frames() -> Vec<Vec<u8>> {
+    let mut simulation = Simulation::new(0, true);
+    simulation.sim.nodes().recorded_frames = Some(Vec::new());
+    for _ in 0..FAULT_TICKS {
+        simulation.tick_with_faults();
+    }
+    simulation.sim.nodes().recorded_frames.take().unwrap_or_default()
 }
 
 #[test]

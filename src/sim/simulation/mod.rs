@@ -28,6 +28,7 @@ use glam::Vec2;
 use self::cluster_faults::ClusterFaults;
 use self::entity_checker::EntityChecker;
 use self::faults::Faults;
+pub use self::instances::recorded_frames as recorded_instance_frames;
 use self::item_checker::ItemChecker;
 use self::players::RandomPlayer;
 pub use self::recordings::{recorded_frames, recorded_requests};

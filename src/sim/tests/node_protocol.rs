@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::admin::{NodeRequest, Restart};
 use crate::cluster::{BatchItem, FrameHeader, MessageBatch, PROTOCOL, Payload, decode, encode};
 use crate::model::{AdminCommand, Envelope, ToZone};
-use crate::sim::simulation::recorded_frames;
+use crate::sim::simulation::{recorded_frames, recorded_instance_frames};
 use crate::zone::ZoneState;
 
 const PROTOCOL_CHANGED_HINT: &str =
@@ -51,7 +51,7 @@ fn check_round_trip<T: Serialize + DeserializeOwned>(samples: &[Vec<u8>]) {
 fn record() -> Recording {
     let mut recording = Recording { node_requests: node_requests(), ..Recording::default() };
     let mut seen = BTreeSet::new();
-    for frame in recorded_frames() {
+    for frame in recorded_frames().into_iter().chain(recorded_instance_frames()) {
         let (_, batch): (FrameHeader, MessageBatch) = decode(&frame).unwrap();
         let seen_before = seen.len();
         for item in &batch.items {
@@ -99,6 +99,7 @@ fn node_requests() -> Vec<Vec<u8>> {
         NodeRequest::Countdown(Some(Restart { seconds: 60, message: "Back soon.".into() })),
         NodeRequest::RefreshTokens,
         NodeRequest::Ping,
+        NodeRequest::Load,
     ];
     requests.iter().map(encode).collect()
 }

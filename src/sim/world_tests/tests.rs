@@ -49,7 +49,7 @@ fn assert_passes(body: &str) {
 
 #[test]
 fn the_tests_of_the_demo_and_the_starter_world_pass_with_any_seed() {
-    for (world, count) in [("zones/demo", 51), ("zones/starter", 2)] {
+    for (world, count) in [("zones/demo", 54), ("zones/starter", 2)] {
         let tests = WorldTests::load(world.as_ref()).unwrap();
         assert_eq!(tests.cases().len(), count);
         for case in tests.cases() {
@@ -222,6 +222,6 @@ fn every_name_in_the_file_of_types_exists() {
             body += &format!("assert({value}.{member} {comparison} nil, '{name}.{member}')\n");
         }
     }
-    assert_eq!(body.lines().count(), 71);
+    assert_eq!(body.lines().count(), 77);
     assert_passes(&body);
 }

@@ -4,6 +4,7 @@
 //! even after a logout or a crash.
 
 use std::collections::BTreeSet;
+use std::mem;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3Swizzles};
@@ -12,6 +13,13 @@ use crate::content::World;
 use crate::model::{HandledEvent, Hook, HookCall, Player, PlayerScriptState, Rect, Task};
 use crate::zone::TickContext;
 use crate::zone::items::pending_transactions;
+
+/// Queues `on.leave` for every area that a player is in. An area of the same id in another instance is another area.
+pub fn leave_all(player_script: &mut PlayerScriptState) {
+    for id in mem::take(&mut player_script.areas) {
+        player_script.hook_calls.push_back(HookCall::new(Hook::Leave, id));
+    }
+}
 
 /// Queues the hooks for a player that has just moved in a straight line from `from`, or else appeared where it is.
 pub fn update(player: &mut Player, from: Option<Vec2>, context: &TickContext<'_>) {

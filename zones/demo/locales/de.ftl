@@ -333,6 +333,7 @@ dungeons-was-reset = Die Instanz wurde zurückgesetzt.
 dungeons-occupied = Es ist noch jemand darin.
 dungeons-other-difficulty = Deine Instanz hat einen anderen Schwierigkeitsgrad.
 dungeons-dead = Solange du tot bist, kannst du nicht hinein.
+dungeons-in-combat = Während eines Kampfes kannst du nicht hinein.
 dungeons-full = Zurzeit sind zu viele Instanzen offen. Versuche es später noch einmal.
 
 ## scripts/arena.luau

@@ -95,6 +95,16 @@ fn fields() -> Vec<Field> {
             implementation: Binding::field(|_, entity| Ok(entity.is_dead())),
         },
         Field {
+            name: "is_in_combat",
+            luau_type: "boolean",
+            description: "Whether it is a player that is [in a fight](combat.md#death-levels-and-leaving).",
+            implementation: Binding::field(|context, entity| {
+                Ok(context
+                    .state_of(entity.id)
+                    .is_some_and(|state| context.host.now_ms() < state.combat.combat_ends_ms))
+            }),
+        },
+        Field {
             name: "health",
             luau_type: "number",
             description: "The health that it has left.",

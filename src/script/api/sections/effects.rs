@@ -5,10 +5,11 @@ use std::sync::Arc;
 use crate::model::{Effect, EntityId, Hook, VitalsEffect};
 use crate::script::api::checks::check_id;
 use crate::script::api::declaration::{
-    HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
+    Function, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
 };
 use crate::script::api::handle::Binding;
 use crate::script::hook_context::{ApiResult, HookContext};
+use crate::script::references::{self, ReferenceKind};
 
 pub fn section() -> Section {
     Section {
@@ -17,6 +18,14 @@ pub fn section() -> Section {
             The effect's source is the hook's own entity.",
         hooks: hooks(),
         methods: methods(),
+        world_functions: vec![Function {
+            name: "check_effect",
+            signature: "(id: string) -> ()",
+            description: "Called as a file loads, stops the world from loading unless it has this effect.",
+            implementation: Binding::constructor(|lua, id: String| {
+                references::record(lua, ReferenceKind::Effect, id.into())
+            }),
+        }],
         ..Section::default()
     }
 }

@@ -4,9 +4,10 @@ use mlua::UserDataRef;
 
 use crate::model::{EntityId, NpcEffect, SnapshotEntity, ThreatEntry, VitalsEffect};
 use crate::script::api::checks::{check_id, whole_number};
-use crate::script::api::declaration::{Field, Method, Receiver, Section};
+use crate::script::api::declaration::{Field, Function, Method, Receiver, Section};
 use crate::script::api::handle::{self, Binding};
 use crate::script::hook_context::{ApiResult, HookContext};
+use crate::script::references::{self, ReferenceKind};
 
 pub fn section() -> Section {
     Section {
@@ -14,6 +15,14 @@ pub fn section() -> Section {
         introduction: "[Combat](combat.md#factions) says who can fight whom.",
         fields: fields(),
         methods: methods(),
+        world_functions: vec![Function {
+            name: "check_faction",
+            signature: "(id: string) -> ()",
+            description: "Called as a file loads, stops the world from loading unless it has this faction.",
+            implementation: Binding::constructor(|lua, id: String| {
+                references::record(lua, ReferenceKind::Faction, id.into())
+            }),
+        }],
         ..Section::default()
     }
 }

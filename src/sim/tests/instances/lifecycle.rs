@@ -98,7 +98,7 @@ fn after_a_crash_the_player_is_back_and_the_boss_is_still_dead() {
     let secret = sim[ada].secret();
 
     // Neither the time that the server was down nor the first two minutes count towards `empty_s`.
-    sim.pause(86_400_000);
+    sim.pause(3_600_000);
     sim = sim.restarted(content(""));
     sim.ticks(12);
     sim.wait_s(100);

@@ -19,8 +19,8 @@ const HOME_WARP: [f32; 2] = [11.0, 21.0];
 const CRYPT_EXIT: Vec2 = Vec2::new(15.0, 11.0);
 
 fn files(script: &str) -> Files {
-    let mut files =
-        arena::arena_files(&arena::world_toml(40, DETERMINISTIC_COMBAT), 96, &[], &[], 20.0, script);
+    let world = arena::world_toml(40, DETERMINISTIC_COMBAT).replace("leash_m = 16", "leash_m = 12");
+    let mut files = arena::arena_files(&world, 96, &[], &[], 20.0, script);
     gameplay_arena::extend(&mut files, &[], 20.0, gameplay_arena::RULES);
     instance_arena::extend(&mut files);
     files

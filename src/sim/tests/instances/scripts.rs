@@ -31,8 +31,8 @@ on.command("elites", function(player, text)
 end)
 on.command("step", function(player) player:teleport("crypt", 45, 45) end)
 on.command("bring", function(player)
-    for _, other in player:players_near(10) do other:teleport("crypt", 38, 38, "group") end
-    player:teleport("crypt", 38, 38, "group")
+    for _, other in player:players_near(10) do other:teleport("crypt", 39.5, 39.5, "group") end
+    player:teleport("crypt", 39.5, 39.5, "group")
 end)
 on.command("leave_crop", function(player)
     player:place("crop")
@@ -137,11 +137,25 @@ fn misuse_fails_the_hook_with_the_cause() {
     };
     assert_fails(&mut sim, "set", json!(1), "is not open");
     assert_fails(&mut sim, "field", json!(1), "no map with `instanced` or `overflow_at`");
-    assert_fails(&mut sim, "prepare", json!(""), "1 to 128 bytes");
+    assert_fails(&mut sim, "prepare", json!(""), "must have 1 to 128");
     call(&mut sim, "prepare", json!("one")).unwrap();
     call(&mut sim, "set", json!(8000)).unwrap();
     assert_fails(&mut sim, "set", json!(8188), "at most 8192 bytes");
     assert_fails(&mut sim, "reopen", json!(1), "cannot open the instance that it has closed");
     let ada = sim.join("Ada", START);
     assert_eq!(sim.send_and_wait(ada, Request::say("/step")), Err(Reason::ScriptFailed));
+}
+
+#[test]
+fn going_to_the_same_area_of_another_instance_leaves_it_and_enters_it() {
+    let mut files =
+        edited("warps =", "areas = [{ id = 'hall', map = 'crypt', area = [[0, 0], [80, 80]] }]\nwarps =");
+    let script = "on.enter('hall', function(player) player:tell(`enter {player.instance}`) end)
+        on.leave('hall', function(player) player:tell('leave') end)";
+    files.entry("scripts/scene.luau").and_modify(|text| *text += script);
+    let mut sim = TestWorld::new(arena::load(&files));
+    let ada = sim.join_in_crypt("Ada", "one");
+    sim.command(ada, "/enter two");
+    sim.ticks(5);
+    assert_eq!(sim[ada].screen_messages(), ["enter one", "leave", "enter two"]);
 }
