@@ -19,7 +19,7 @@ const MAX_SCRIPT_ERRORS: usize = 100;
 pub struct Gauges {
     /// The zones that have ever been awake, less those of instances that have lost their actors.
     zones: Mutex<BTreeMap<ZoneId, ZoneStats>>,
-    /// The totals of those, by their square in the map's own space.
+    /// The totals of the instances' zones that have lost their actors, by the matching zone of the map itself.
     removed_zones: Mutex<BTreeMap<ZoneId, ZoneStats>>,
     /// How long each hub has been busy since the last sample of the load, by its index.
     hub_busy: Mutex<BTreeMap<u16, Duration>>,

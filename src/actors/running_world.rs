@@ -119,7 +119,7 @@ impl RunningWorld {
         let content_version = world.content_version;
         *self.world.write().expect(LOCK_NOT_POISONED) = world;
         self.content_version.store(content_version, Ordering::Release);
-        for thread in self.threads.in_regular_use() {
+        for thread in self.threads.workers_and_dedicated() {
             let router = router.clone();
             thread.spawn_fn(move || script::preload(&router.running_world().world().scripts));
         }

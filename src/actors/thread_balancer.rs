@@ -73,17 +73,24 @@ impl ThreadBalancer {
         for ((&zone, &load), spare) in due.into_iter().zip(free) {
             self.move_zone(zone, spare, load, "the zone is too heavy to share a thread with a hub".into());
             self.isolated_zones.insert(zone, 0);
+            self.heavy_zones.remove(&zone);
         }
     }
 
     fn return_light_zones(&mut self, sample: &LoadSample, limit: f32) {
         let running_world = self.router.running_world();
-        for (zone, light_samples) in mem::take(&mut self.isolated_zones) {
+        let is_on_spare = |zone: &ZoneId| matches!(running_world.thread_of(*zone), Some(Thread::Spare(_)));
+        let before = mem::take(&mut self.isolated_zones);
+        // A zone of an instance can lose its actor, and get a new one on a worker. A move can also be slow to take effect.
+        let isolated: BTreeSet<_> =
+            before.keys().chain(sample.zones.keys()).copied().filter(is_on_spare).collect();
+        for zone in isolated {
             let load = sample.zones.get(&zone).copied().unwrap_or(0.0);
-            let light_samples = if load < limit * LIGHT_ZONE { light_samples + 1 } else { 0 };
+            let light_samples =
+                if load < limit * LIGHT_ZONE { before.get(&zone).unwrap_or(&0) + 1 } else { 0 };
             if light_samples < LIGHT_SAMPLES {
                 self.isolated_zones.insert(zone, light_samples);
-            } else if matches!(running_world.thread_of(zone), Some(Thread::Spare(_))) {
+            } else {
                 let home = running_world.threads.default_for(zone, &running_world.world());
                 self.move_zone(zone, home, load, "the zone no longer needs a thread of its own".into());
             }

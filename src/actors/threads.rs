@@ -65,7 +65,7 @@ impl Threads {
     }
 
     /// The threads that run zones from the start.
-    pub fn in_regular_use(&self) -> impl Iterator<Item = &ArbiterHandle> {
+    pub fn workers_and_dedicated(&self) -> impl Iterator<Item = &ArbiterHandle> {
         self.workers.iter().chain(&self.dedicated)
     }
 
@@ -87,7 +87,8 @@ pub fn default_thread(zone: ZoneId, world: &World, workers: usize) -> Thread {
     let rows_apart = if workers > 2 { 2 } else { 1 };
     let diagonal = zone.column + zone.row * rows_apart + i32::from(zone.space.map.0);
     Thread::Worker(match zone.space.instance {
-        // Ids are skipped in regular steps, so a plain remainder could leave a worker out.
+        // A hook that reads a closed instance uses up an id. If every other id went that way, a plain remainder
+        // would put all instances on one of two workers.
         Some(id) => fastrand::Rng::with_seed(id.0.get().into()).usize(..workers),
         None => diagonal.rem_euclid(workers as i32) as usize,
     })

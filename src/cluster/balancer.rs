@@ -11,9 +11,9 @@ use crate::model::ZoneId;
 const SOURCE_GOAL: f32 = 0.8;
 const TARGET_ROOM: f32 = 0.9;
 /// Moves that together take less than this share of the limit off a host are not worth making.
-const LEAST_RELIEF: f32 = 0.1;
+const MIN_LOAD_REDUCTION: f32 = 0.1;
 /// A zone is passed over if it has less than this share of the load of the heaviest that could move.
-const LEAST_WEIGHT: f32 = 0.25;
+const MIN_SHARE_OF_HEAVIEST: f32 = 0.25;
 /// How long a zone that has moved stays where it is.
 const SETTLE_MS: u64 = 30_000;
 const MAX_MOVES_PER_ROUND: usize = 128;
@@ -117,7 +117,7 @@ impl<'a, H: Copy + Ord> Plan<'a, H> {
             *after.totals.entry(to).or_default() += zone_load;
             moves.push(ZoneMove { zone, from: source, to, zone_load, from_load });
         }
-        if from_load - after.load_with(source, 0.0) < self.limit * LEAST_RELIEF {
+        if from_load - after.load_with(source, 0.0) < self.limit * MIN_LOAD_REDUCTION {
             return Vec::new();
         }
         *self = after;
@@ -136,12 +136,13 @@ impl<'a, H: Copy + Ord> Plan<'a, H> {
             fitting.extend(self.hosts.keys().filter(has_room).map(|host| (*id, zone.load, *host)));
         }
         let heaviest = fitting.iter().map(|(_, load, _)| *load).fold(0.0, f32::max);
-        let ranked = fitting.into_iter().filter(|(_, load, _)| *load >= heaviest * LEAST_WEIGHT).map(
-            |(id, load, to)| {
+        let ranked = fitting
+            .into_iter()
+            .filter(|(_, load, _)| *load >= heaviest * MIN_SHARE_OF_HEAVIEST)
+            .map(|(id, load, to)| {
                 let neighbours_gained = self.neighbours_on(id, to) - self.neighbours_on(id, source);
                 (neighbours_gained, load - self.load_with(to, 0.0), id, to)
-            },
-        );
+            });
         let (_, _, zone, to) = ranked.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
         Some((zone, to))
     }

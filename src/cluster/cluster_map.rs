@@ -131,7 +131,7 @@ impl ClusterMap {
         self.zones.iter().filter(move |(_, assignment)| is_its(assignment)).map(|(zone, _)| *zone)
     }
 
-    /// The node of a zone. That of an instance's zone follows from the instance's id, unless its square is pinned.
+    /// The node of a zone. An instance's zones go to the node that its id picks, unless the world pins the map's zones.
     pub fn node_of(&self, zone: ZoneId) -> Option<NodeId> {
         let assignment = self.zones.get(&zone.in_instance(None))?;
         match zone.space.instance {

@@ -7,6 +7,7 @@
 
 mod balancer;
 mod cluster_map;
+mod cluster_map_history;
 mod delta;
 mod health;
 mod joiner;
@@ -14,7 +15,6 @@ mod leader;
 mod lease;
 mod lease_watch;
 mod link;
-mod map_history;
 mod membership;
 mod nats;
 mod node;
@@ -26,12 +26,12 @@ mod zone_host;
 
 pub use self::balancer::{Balancer, HostLoad, ZoneLoad, ZoneMove};
 pub use self::cluster_map::{ClusterChange, ClusterMap, Member, NodeState, WorldSummary};
+pub use self::cluster_map_history::ClusterMapHistory;
 pub use self::health::HealthFault;
 pub use self::leader::LeaderStore;
 #[cfg(test)]
 pub use self::link::{BatchItem, FrameHeader, MessageBatch};
 pub use self::link::{Link, Payload};
-pub use self::map_history::MapHistory;
 pub use self::membership::{JoinRequest, Membership};
 pub use self::node::{Node, NodeCallbacks};
 pub use self::zone_host::ZoneHost;

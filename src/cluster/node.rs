@@ -14,7 +14,7 @@ use super::joiner::JoinResult;
 use super::leader::refuse_login;
 use super::registry::{Registry, RegistryState};
 use super::transport::TransportCommand;
-use super::{ClusterChange, ClusterMap, HealthFault, MapHistory, NodeState};
+use super::{ClusterChange, ClusterMap, ClusterMapHistory, HealthFault, NodeState};
 use crate::clock::Clock;
 use crate::model::{Envelope, NodeId, ToStore};
 use crate::store::StoreError;
@@ -64,7 +64,7 @@ pub struct NodeInner {
     /// The newest cluster map that PostgreSQL has shown, on its way to the transport.
     pub(super) latest_map: watch::Sender<Arc<ClusterMap>>,
     current_map: Mutex<Arc<ClusterMap>>,
-    map_history: Mutex<Arc<MapHistory>>,
+    map_history: Mutex<Arc<ClusterMapHistory>>,
     map_changed: Condvar,
 }
 
@@ -116,7 +116,7 @@ impl Node {
     }
 
     /// Returns the cluster maps that were lately in force. Read this after the current one.
-    pub fn map_history(&self) -> Arc<MapHistory> {
+    pub fn map_history(&self) -> Arc<ClusterMapHistory> {
         self.map_history.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 

@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::{ClusterMap, MapHistory, decode, encode};
+use super::{ClusterMap, ClusterMapHistory, decode, encode};
 use crate::content::World;
 use crate::model::{Envelope, NodeId, ToZone, ZoneId};
 use crate::zone::Zone;
@@ -65,7 +65,7 @@ impl ZoneHost {
         &mut self,
         zone: &mut Option<Box<Zone>>,
         message: Option<ToZone>,
-        (cluster_map, history): (&ClusterMap, &MapHistory),
+        (cluster_map, history): (&ClusterMap, &ClusterMapHistory),
         world: &Arc<World>,
         now_ms: u64,
     ) -> (Vec<ToZone>, Vec<Envelope>) {

@@ -113,6 +113,8 @@ fn check_exit(
 }
 
 /// Checks a warp's `instance`. Without one, a warp that begins in an instance keeps its key.
+///
+/// A party's key is never used again once the party ends, so it must not open an instance that stays for good.
 pub fn check_warp(
     instance: Option<&Spanned<String>>,
     [from, to]: [MapId; 2],
@@ -120,12 +122,21 @@ pub fn check_warp(
     checker: &mut Checker<'_>,
 ) -> Option<WarpInstance> {
     let Some(instance) = instance else {
-        let default = if maps[from].is_instanced { WarpInstance::Same } else { WarpInstance::Party };
+        let default = if maps[to].is_persistent && !maps[from].is_persistent {
+            WarpInstance::Player
+        } else if maps[from].is_instanced {
+            WarpInstance::Same
+        } else {
+            WarpInstance::Party
+        };
         return (maps[to].is_instanced && from != to).then_some(default);
     };
     let problem = match instance.get_ref().trim().to_lowercase().as_str() {
         _ if !maps[to].is_instanced => {
             format!("this warp has an `instance`, but the map {:?} lacks `instanced = true`", maps[to].id)
+        }
+        "party" if maps[to].is_persistent => {
+            "a party ends, and could never come back to its `persistent` instance; use \"player\"".into()
         }
         "party" => return Some(WarpInstance::Party),
         "player" => return Some(WarpInstance::Player),

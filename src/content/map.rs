@@ -116,6 +116,8 @@ pub struct Map {
     pub art: Option<MapArt>,
     /// Whether the map exists only as instances.
     pub is_instanced: bool,
+    /// Whether its instances stay open for good.
+    pub is_persistent: bool,
     /// Whether a reload has removed the map. The entry stays so that its number is not used again.
     pub is_removed: bool,
 }
@@ -131,6 +133,7 @@ impl Map {
             trigger_areas: Vec::new(),
             art: None,
             is_instanced: false,
+            is_persistent: false,
             is_removed: false,
         }
     }

@@ -110,8 +110,17 @@ fn load_map(
         let extent = min.abs().max(max.abs()).max_element();
         checker.check_range(span, "the terrain's farthest coordinate", extent, 0.0..=MAX_COORDINATE_M);
     }
-    (checker.error_count() == errors_before)
-        .then(|| (Map { art, is_instanced: map.instanced, ..Map::new(map.id.get_ref(), terrain) }, objects))
+    (checker.error_count() == errors_before).then(|| {
+        (
+            Map {
+                art,
+                is_instanced: map.instanced,
+                is_persistent: map.persistent,
+                ..Map::new(map.id.get_ref(), terrain)
+            },
+            objects,
+        )
+    })
 }
 
 fn load_grid(file: &str, cell_m: f32, checker: &mut Checker<'_>) -> Option<Terrain> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    EntityId, InstanceEntry, InstanceLimit, Json, LongCooldown, Move, ObjectState, PlayerEffect,
+    EntityId, InstanceLimit, InstanceTeleport, Json, LongCooldown, Move, ObjectState, PlayerEffect,
     ProgressionChange, Read, ScriptEffect, SharedChanges, SpawnSlot, Text, Timer, TimerChange, ZoneId,
 };
 
@@ -77,7 +77,7 @@ pub enum Argument {
     Entities(Vec<EntityId>),
     Value(Option<Json>),
     /// The argument of [`Hook::EnterInstance`].
-    InstanceEntry(Box<InstanceEntry>),
+    InstanceTeleport(Box<InstanceTeleport>),
 }
 
 impl HookCall {
@@ -102,8 +102,8 @@ impl HookCall {
         self.with(Argument::Value(json))
     }
 
-    pub fn instance_entry(&self) -> Option<&InstanceEntry> {
-        if let [Argument::InstanceEntry(entry)] = &self.arguments[..] { Some(entry) } else { None }
+    pub fn instance_teleport(&self) -> Option<&InstanceTeleport> {
+        if let [Argument::InstanceTeleport(entry)] = &self.arguments[..] { Some(entry) } else { None }
     }
 
     /// The first argument, if it is an entity: the NPC spoken to, the object used, or the attacker.

@@ -98,13 +98,15 @@ impl InstanceChange {
 
 /// A player's teleport to a map that has instances. Only the store can say which space that leads to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct InstanceEntry {
+pub struct InstanceTeleport {
     /// The destination, in the map's own space.
     pub to: Place,
     /// `None` on a map that overflows, where the store picks a space that has room.
     pub key: Option<Arc<str>>,
     /// Shown to the player as it enters.
     pub message: Option<Text>,
+    /// Whether the player is dead, and comes back to life as it enters.
+    pub is_respawn: bool,
 }
 
 /// The limit that keeps another instance from opening.

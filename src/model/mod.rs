@@ -93,7 +93,7 @@ pub use ids::{
     Space, ZoneId,
 };
 pub use instance::{
-    Instance, InstanceChange, InstanceEntry, InstanceLimit, InstanceName, InstanceRules, InstanceTemplate,
+    Instance, InstanceChange, InstanceLimit, InstanceName, InstanceRules, InstanceTeleport, InstanceTemplate,
     TemplateKind,
 };
 pub use inventory::{Inventory, Stack, StackId};

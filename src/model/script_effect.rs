@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AbilityRequest, Attacker, Dialogue, Effect, EntityId, InstanceEntry, Json, Place, Publication, Text,
+    AbilityRequest, Attacker, Dialogue, Effect, EntityId, InstanceTeleport, Json, Place, Publication, Text,
     TimerChange, Window, ZoneId,
 };
 
@@ -82,7 +82,7 @@ pub enum PlayerEffect {
     },
     LeaveChannel(Arc<str>),
     /// Begins a transaction of the player that takes it into an instance.
-    EnterInstance(Box<InstanceEntry>),
+    EnterInstance(Box<InstanceTeleport>),
     Chat {
         channel: Arc<str>,
         text: Arc<str>,

@@ -25,7 +25,7 @@ pub enum SharedKey {
     Character(CharacterId),
     Instance(InstanceName),
     /// Whether `count` more instances can open, for the account of `opener`. The version is 1 while they can.
-    InstanceRoom {
+    InstanceCapacity {
         opener: Option<CharacterId>,
         count: u32,
     },
@@ -39,8 +39,8 @@ pub enum Read {
     CharacterNamed(Arc<str>),
     Characters(Vec<CharacterId>),
     InstancePlayers(InstanceName),
-    /// The space for a player that is about to enter a map that overflows, at a point of `zone`. The store counts the
-    /// player there at once, and opens an instance if every space is full.
+    /// The space for a player that is about to enter a map that overflows, at a point of `zone`. The store reserves
+    /// the player a place there, and opens an instance if every space is full.
     OverflowSpace {
         zone: ZoneId,
         character: CharacterId,
@@ -170,7 +170,7 @@ impl SharedChanges {
         let written = self.writes.iter().filter_map(SharedWrite::key);
         self.versions
             .keys()
-            .filter(|key| !matches!(key, SharedKey::Character(_) | SharedKey::InstanceRoom { .. }))
+            .filter(|key| !matches!(key, SharedKey::Character(_) | SharedKey::InstanceCapacity { .. }))
             .cloned()
             .chain(written)
             .collect()

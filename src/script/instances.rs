@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::hook_context::{ApiResult, HookContext};
 use crate::model::{
-    CombatEffect, EntityId, Instance, InstanceChange, InstanceEntry, InstanceId, InstanceLimit, InstanceName,
-    PlayerEffect, Read, ReadValue, SharedKey, SharedWrite,
+    CombatEffect, EntityId, Instance, InstanceChange, InstanceId, InstanceLimit, InstanceName,
+    InstanceTeleport, PlayerEffect, Read, ReadValue, SharedKey, SharedWrite,
 };
 
 /// A result, unless a limit keeps an instance from opening.
@@ -37,7 +37,7 @@ impl HookContext {
             self.instance_changes().filter(|(_, change)| matches!(change, InstanceChange::Open { .. }));
         let count = opened.count() as u32 + 1;
         if let ReadValue::InstanceLimit(limit) =
-            self.read_checked(SharedKey::InstanceRoom { opener, count })?
+            self.read_checked(SharedKey::InstanceCapacity { opener, count })?
         {
             return Ok(Err(limit));
         }
@@ -47,12 +47,12 @@ impl HookContext {
 
     /// Takes the player `id` into an instance. That is part of this hook if the hook is the player's own transaction.
     /// Otherwise the player begins a transaction for it.
-    pub fn enter_instance(&mut self, id: EntityId, entry: InstanceEntry) -> ApiResult<UnlessAtLimit<()>> {
+    pub fn enter_instance(&mut self, id: EntityId, entry: InstanceTeleport) -> ApiResult<UnlessAtLimit<()>> {
         let is_own_transaction = self.is_subject(id) && self.is_transaction();
         let Some(character) = self.character_of(id).filter(|_| is_own_transaction) else {
             return self.request_effect(Some(id), PlayerEffect::EnterInstance(entry.into())).map(Ok);
         };
-        let InstanceEntry { to, key, message } = entry;
+        let InstanceTeleport { to, key, message, is_respawn } = entry;
         let instance = match key {
             Some(key) => match self.open_instance(&InstanceName { map: to.space.map, key })? {
                 Ok(instance) => Some(instance),
@@ -70,6 +70,9 @@ impl HookContext {
             }
         };
         self.request_effect(Some(id), CombatEffect::Teleport(to.in_instance(instance)))?;
+        if is_respawn {
+            self.request_effect(Some(id), PlayerEffect::Revive(1.0))?;
+        }
         if let Some(text) = message {
             self.request_effect(Some(id), PlayerEffect::Tell(text))?;
         }

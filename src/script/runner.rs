@@ -10,7 +10,7 @@ use super::fault::{Fault, Location};
 use super::hook_context::{HookContext, Subject};
 use super::host::Host;
 use super::{cache, json};
-use crate::model::{Argument, EntityId, Hook, HookCall, HookOutput, InstanceEntry};
+use crate::model::{Argument, EntityId, Hook, HookCall, HookOutput, InstanceTeleport};
 
 /// How long a hook that has gone over a budget is suspended.
 const SUSPENSION_MS: u64 = 5000;
@@ -66,7 +66,7 @@ impl HookRunner {
         seed: u64,
         host: impl Host,
     ) -> RunReport {
-        if let Some((entry, subject)) = hook_call.instance_entry().zip(subject) {
+        if let Some((entry, subject)) = hook_call.instance_teleport().zip(subject) {
             return enter_instance(
                 HookContext::new(hook_call, Some(subject), seed, host),
                 subject.entity.id,
@@ -110,7 +110,7 @@ impl HookRunner {
 }
 
 /// Runs [`Hook::EnterInstance`], which has no Luau.
-fn enter_instance(mut context: HookContext, player: EntityId, entry: &InstanceEntry) -> RunReport {
+fn enter_instance(mut context: HookContext, player: EntityId, entry: &InstanceTeleport) -> RunReport {
     // The only error is that of a run which is dropped for a missing read.
     let output = match context.enter_instance(player, entry.clone()) {
         Ok(outcome) => HookOutput { instance_limit: outcome.err(), ..context.into_output() },
@@ -140,7 +140,7 @@ fn call_handler(
             Argument::Entity(id) => lua.pack(in_sight(id))?,
             Argument::Entities(ids) => lua.pack(Vec::from_iter(ids.iter().filter_map(in_sight)))?,
             Argument::Value(value) => json::to_lua(value.as_ref(), lua)?,
-            Argument::InstanceEntry(_) => unreachable!("no script handles that hook"),
+            Argument::InstanceTeleport(_) => unreachable!("no script handles that hook"),
         });
     }
     if let Some(result) = &context.output.result {

@@ -6,6 +6,7 @@ use super::arena::Files;
 const MAPS: &str = r#"maps = [
     { id = 'crypt', flat = [80, 80], instanced = true, empty_s = 3 },
     { id = 'home', flat = [20, 20], instanced = true, persistent = true, exit = { map = 'field', at = [20, 20] } },
+    { id = 'cellar', flat = [20, 20], instanced = true, empty_s = 3 },
     { id = 'town', flat = [20, 20], overflow_at = 2, empty_s = 3 },"#;
 
 const WARPS: &str = r#"
@@ -14,7 +15,8 @@ warps = [
     { map = 'field', area = [[10, 20], [12, 22]], to_map = 'home', to = [5, 5], instance = 'player' },
     { map = 'field', area = [[10, 30], [12, 32]], to_map = 'town', to = [5, 5] },
     { map = 'crypt', area = [[20, 36], [22, 40]], to_map = 'field', to = [15, 11] },
-    { map = 'crypt', area = [[36, 20], [40, 22]], to_map = 'home', to = [5, 5] },
+    { map = 'crypt', area = [[36, 20], [40, 22]], to_map = 'cellar', to = [5, 5] },
+    { map = 'crypt', area = [[44, 20], [48, 22]], to_map = 'home', to = [5, 5] },
 ]
 "#;
 

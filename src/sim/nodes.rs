@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::TestWorld;
 use crate::cluster::{
-    ClusterChange, ClusterMap, Link, MapHistory, Member, NodeState, Payload, WorldSummary, ZoneHost,
+    ClusterChange, ClusterMap, ClusterMapHistory, Link, Member, NodeState, Payload, WorldSummary, ZoneHost,
 };
 use crate::content::Content;
 use crate::model::{Envelope, HubId, NodeId, ToDirectory, ToHub, ToZone, ZoneId};
@@ -29,7 +29,7 @@ pub struct Nodes {
     pub sent_bytes: usize,
     /// Every frame sent, if a test has asked for them.
     pub recorded_frames: Option<Vec<Vec<u8>>>,
-    map_history: MapHistory,
+    map_history: ClusterMapHistory,
     links: BTreeMap<NodeId, Link>,
     zone_hosts: BTreeMap<(NodeId, ZoneId), ZoneHost>,
     /// The nodes that have been removed and do not know it, each with the zones that it believes it has.

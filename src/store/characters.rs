@@ -49,8 +49,23 @@ pub struct CharacterRegistry {
 }
 
 impl CharacterRegistry {
-    pub fn new(server_run: ServerRun) -> Self {
-        Self { server_run, population: ZonePopulation::default(), waiting_trades: WaitingTrades::default() }
+    /// `may_have_players` says whether players can be online already, as when a cluster gets a new leader.
+    pub fn new(server_run: ServerRun, may_have_players: bool) -> Self {
+        Self {
+            server_run,
+            population: ZonePopulation::new(may_have_players),
+            waiting_trades: WaitingTrades::default(),
+        }
+    }
+
+    /// Stops counting the players whose sessions have ended with their nodes.
+    pub fn forget_offline_players(&mut self, tables: &Tables<impl RecordSource>) -> StoreResult {
+        for character in Vec::from_iter(self.population.characters()) {
+            if self.entry(tables, character)?.owner.session.is_none() {
+                self.population.set_zone(character, None);
+            }
+        }
+        Ok(())
     }
 
     /// Passes a character from one session to another, and leaves the character in its zone. The epoch stays, and so do

@@ -147,13 +147,13 @@ fn complete_login(
         None => create_character(context, play, account.id, at_ms)?,
     };
     let mut outcome = acquire_character(context, id, play, session, at_ms)?;
-    // Count the character at once, or a rush of sign-ups would all be sent to the same zone.
-    if start_zone.is_some() {
-        context.characters.population.set_zone(id, start_zone);
-    }
     if let Some(LoginOutcome::Granted(grant)) = &mut outcome {
         let saved_state = &mut grant.character.saved_state;
         saved_state.instance = instance_at_login(context, id, saved_state, at_ms)?;
+        // Count the character at once, or a rush of sign-ups would all be sent to the same zone.
+        if let Some(zone) = start_zone {
+            context.characters.population.set_zone(id, Some(zone.in_instance(saved_state.instance)));
+        }
     }
     Ok(outcome)
 }
@@ -171,8 +171,8 @@ fn instance_at_login(
     match context.instance_rules().kind_of(zone.space.map) {
         Some(TemplateKind::Overflow { .. }) => Ok(overflow::admit(context, zone, id, None, at_ms)?.instance),
         _ => {
-            if instance.is_some() {
-                context.characters.population.set_zone(id, Some(zone));
+            if let Some(instance) = instance {
+                context.instances.expect_player(instance, at_ms);
             }
             Ok(instance)
         }

@@ -16,7 +16,7 @@ mod counters;
 mod data_directory;
 mod encoding;
 pub mod erasures;
-mod instance_lookup;
+
 mod instances;
 mod inventory;
 mod large_values;
@@ -62,13 +62,13 @@ use self::cache::CachedBackend;
 use self::characters::CharacterRegistry;
 use self::context::CommitContext;
 pub use self::data_directory::TOKEN_FILE;
-pub use self::instance_lookup::{InstanceLookup, StoredInstance};
 use self::instances::InstanceIndex;
+pub use self::instances::lookup::{InstanceLookup, StoredInstance};
 pub use self::lookup::Lookup;
 use self::objects::ObjectIndex;
 pub use self::permissions::{create_private_dir, prepare_node_directory};
 use self::piles::PileIndex;
-use self::population::ZonePopulation;
+
 pub use self::records::NodeList;
 use self::server_run::ServerRun;
 use self::shared::SharedState;
@@ -234,7 +234,7 @@ impl<B: Backend> KeyValueStore<B> {
         Ok(Self {
             shared: SharedState::load(&tables, first_version)?,
             tables,
-            characters: CharacterRegistry::new(server_run),
+            characters: CharacterRegistry::new(server_run, node_list.is_some()),
             spawns: SpawnIndex::new(first_version),
             pile_index: PileIndex::new(first_version),
             objects: ObjectIndex::default(),
@@ -247,8 +247,8 @@ impl<B: Backend> KeyValueStore<B> {
     /// Ends the sessions of every node that is not on `node_list`.
     pub fn set_node_list(&mut self, node_list: &NodeList) -> StoreResult {
         self.characters.server_run = ServerRun::continue_or_begin(&mut self.tables, Some(node_list))?;
-        self.characters.population = ZonePopulation::default();
-        self.instances.timeouts.has_checked = false;
+        self.characters.forget_offline_players(&self.tables)?;
+        self.instances.begin_recovery();
         self.tables.commit()
     }
 

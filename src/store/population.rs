@@ -5,23 +5,72 @@ use std::mem;
 
 use crate::model::{CharacterId, InstanceId, PartyId, Space, ZoneId};
 
+/// How long a reservation lasts if its player never arrives.
+const RESERVATION_MS: u64 = 5000;
+/// How much longer than the interval between saves it may take to hear from every zone.
+const SAVE_SLACK_MS: u64 = 1000;
+
 #[derive(Default)]
 pub struct ZonePopulation {
+    /// Whether players were online before the store opened, so that it learns of them only as their zones save.
+    pub is_incomplete: bool,
+    opened_ms: Option<u64>,
+    reservations: BTreeMap<CharacterId, Reservation>,
     zones: Groups<ZoneId>,
     parties: Groups<PartyId>,
     /// The instances that a player has entered or left since they were last taken.
-    visited_instances: BTreeSet<InstanceId>,
+    changed_instances: BTreeSet<InstanceId>,
     /// Whether an instance has become empty since this was last taken.
     has_emptied_instance: bool,
 }
 
+/// A place in a space, kept for a player that is on its way there.
+#[derive(Clone, Copy)]
+pub struct Reservation {
+    pub space: Space,
+    pub party: Option<PartyId>,
+    pub at_ms: u64,
+}
+
 impl ZonePopulation {
+    pub fn new(is_incomplete: bool) -> Self {
+        Self { is_incomplete, ..Self::default() }
+    }
+
+    /// Marks the population as complete once every zone has had the time to save. The time counts from the first call.
+    pub fn advance_clock(&mut self, save_interval_ms: u64, now_ms: u64) {
+        self.is_incomplete &=
+            now_ms < *self.opened_ms.get_or_insert(now_ms) + save_interval_ms + SAVE_SLACK_MS;
+    }
+
+    pub fn reserve(&mut self, character: CharacterId, reservation: Reservation) {
+        self.reservations.retain(|_, other| reservation.at_ms < other.at_ms + RESERVATION_MS);
+        self.reservations.insert(character, reservation);
+    }
+
+    /// The reservations that are in force, other than that of `except`.
+    pub fn reservations(&self, except: CharacterId, now_ms: u64) -> impl Iterator<Item = &Reservation> {
+        let others = self.reservations.iter().filter(move |(character, _)| **character != except);
+        others.map(|(_, reservation)| reservation).filter(move |it| now_ms < it.at_ms + RESERVATION_MS)
+    }
+
+    pub fn characters(&self) -> impl Iterator<Item = CharacterId> {
+        self.zones.group_of.keys().copied()
+    }
+
+    pub fn space_of(&self, character: CharacterId) -> Option<Space> {
+        self.zones.group_of.get(&character).map(|zone| zone.space)
+    }
+
     /// Records which zone a character is in, if any. A character that is in no zone is in no party either.
     pub fn set_zone(&mut self, character: CharacterId, zone: Option<ZoneId>) {
         let left = self.zones.set(character, zone).map(|zone| zone.space);
         let entered = zone.map(|zone| zone.space);
+        if self.reservations.get(&character).is_some_and(|reservation| Some(reservation.space) == entered) {
+            self.reservations.remove(&character);
+        }
         if left != entered {
-            self.visited_instances.extend([left, entered].into_iter().filter_map(|space| space?.instance));
+            self.changed_instances.extend([left, entered].into_iter().filter_map(|space| space?.instance));
             self.has_emptied_instance |=
                 left.is_some_and(|it| it.instance.is_some() && self.count_in(it) == 0);
         }
@@ -49,11 +98,11 @@ impl ZonePopulation {
     /// The space of each member of a party.
     pub fn spaces_of(&self, party: PartyId) -> impl Iterator<Item = Space> {
         let members = self.parties.members.get(&party).into_iter().flatten();
-        members.filter_map(|member| self.zones.group_of.get(member)).map(|zone| zone.space)
+        members.filter_map(|member| self.space_of(*member))
     }
 
-    pub fn take_visited_instances(&mut self) -> BTreeSet<InstanceId> {
-        mem::take(&mut self.visited_instances)
+    pub fn take_changed_instances(&mut self) -> BTreeSet<InstanceId> {
+        mem::take(&mut self.changed_instances)
     }
 
     pub fn take_has_emptied_instance(&mut self) -> bool {

@@ -184,11 +184,11 @@ fn apply_write(
         }
         Write::SavedState(character, saved_state) => {
             if let Some(inventory) = write_set.edit_inventory_unless_deleted(tables, character)? {
-                // A player that has paid to enter an instance counts there at once, so that it does not close first.
-                let zone =
-                    context.rules.and_then(|rules| rules.locate(&saved_state.map, saved_state.position));
-                if let Some((zone, instance)) = zone.zip(saved_state.instance) {
-                    context.characters.population.set_zone(character, Some(zone.in_instance(Some(instance))));
+                // The instance that a player has paid to enter must not close before it arrives.
+                let current =
+                    context.characters.population.space_of(character).and_then(|space| space.instance);
+                if let Some(instance) = saved_state.instance.filter(|instance| Some(*instance) != current) {
+                    context.instances.expect_player(instance, at_ms);
                 }
                 context.characters.store_saved_state(tables, character, saved_state, inventory.version)?;
             }

@@ -63,9 +63,12 @@ pub fn respawn(player: &mut Player, context: &mut TickContext<'_>) -> Result<(),
     } else if !before_hooks::allow_respawn(player, context) {
         return Ok(());
     }
-    revive(player, 1.0);
     player.entity.target = None;
-    travel::go_to(player, context.world.start_areas.random_place(&context.world.maps, context.rng), context);
+    travel::respawn_at(
+        player,
+        context.world.start_areas.random_place(&context.world.maps, context.rng),
+        context,
+    );
     Ok(())
 }
 

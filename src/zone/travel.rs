@@ -1,15 +1,25 @@
 //! Teleports whose destination may be in an instance: warps, respawns, and the way out of an instance that has closed.
 
-use super::{TickContext, movement};
+use super::{TickContext, movement, player_combat};
 use crate::content::WarpInstance;
 use crate::model::{
-    Argument, Hook, HookCall, InstanceEntry, InstanceName, Message, Notice, Place, Player, Task,
+    Argument, Hook, HookCall, InstanceName, InstanceTeleport, Message, Notice, Place, Player, Task,
     TemplateKind, Text,
 };
 
 /// Takes a player to a point of a map. On its own map the player stays in its space.
 pub fn go_to(player: &mut Player, to: Place, context: &TickContext<'_>) {
     take_warp(player, to, None, None, context);
+}
+
+/// Brings a dead player back to life at a point of a map. It stays dead until it can go there.
+pub fn respawn_at(player: &mut Player, to: Place, context: &TickContext<'_>) {
+    if !needs_overflow_space(player, to, context) {
+        player_combat::revive(player, 1.0);
+        go_to(player, to, context);
+    } else if !is_teleport_under_way(player) {
+        queue_instance_teleport(player, InstanceTeleport { to, key: None, message: None, is_respawn: true });
+    }
 }
 
 /// Takes a player to where a warp leads, and shows it the warp's message.
@@ -20,29 +30,26 @@ pub fn take_warp(
     message: Option<Text>,
     context: &TickContext<'_>,
 ) {
-    let from = player.entity.motion.place.space;
     let party_key = || InstanceName::party_key(player.character, player.entity.vitals.party).into();
     let key = instance.map(|instance| match instance {
         WarpInstance::Party => party_key(),
         WarpInstance::Player => InstanceName::player_key(player.character).into(),
         WarpInstance::Same => context.instance.open().map_or_else(party_key, |it| it.key.clone()),
     });
-    let stays = from.map == to.space.map && !context.instance.is_closed();
-    let overflows =
-        matches!(context.world.instances.kind_of(to.space.map), Some(TemplateKind::Overflow { .. }));
-    if key.is_some() || overflows && !stays {
+    if key.is_some() || needs_overflow_space(player, to, context) {
         movement::stop(player);
-        return begin_entry(player, InstanceEntry { to, key, message });
+        return queue_instance_teleport(player, InstanceTeleport { to, key, message, is_respawn: false });
     }
-    movement::teleport(player, to.in_instance(from.instance.filter(|_| stays)), context.now_ms);
+    let instance = player.entity.motion.place.space.instance.filter(|_| stays_in_space(player, to, context));
+    movement::teleport(player, to.in_instance(instance), context.now_ms);
     if let Some(text) = message {
         player.notices.push(Notice::Message(Message::OnScreen(text)));
     }
 }
 
 /// Queues the transaction that takes a player into an instance. It replaces any that is still queued.
-pub fn begin_entry(player: &mut Player, entry: InstanceEntry) {
-    let hook_call = HookCall::new(Hook::EnterInstance, "").with(Argument::InstanceEntry(entry.into()));
+pub fn queue_instance_teleport(player: &mut Player, entry: InstanceTeleport) {
+    let hook_call = HookCall::new(Hook::EnterInstance, "").with(Argument::InstanceTeleport(entry.into()));
     let pending = player.state.pending_transaction.as_ref();
     if !pending.is_some_and(|it| matches!(&it.task, Task::Script(run) if run.hook_call == hook_call)) {
         let hook_calls = &mut player.state_mut().player_script.hook_calls;
@@ -54,7 +61,7 @@ pub fn begin_entry(player: &mut Player, entry: InstanceEntry) {
 /// Sends a player that is in a closed instance to the exit or, on a map that overflows, to another of its spaces.
 pub fn leave_closed_instance(player: &mut Player, context: &TickContext<'_>) {
     let place = player.ground_place();
-    if context.instance.is_closed() && place.space == context.zone.space {
+    if context.instance.is_closed() && place.space == context.zone.space && !is_teleport_under_way(player) {
         go_to(player, context.world.nearest_valid_place(place.in_instance(None)), context);
     }
 }
@@ -64,4 +71,26 @@ pub fn leave_closed_instance(player: &mut Player, context: &TickContext<'_>) {
 pub fn is_arriving_in_instance(player: &Player, context: &TickContext<'_>) -> bool {
     let space = player.entity.motion.place.space;
     space.instance.is_some() && space != context.zone.space
+}
+
+fn stays_in_space(player: &Player, to: Place, context: &TickContext<'_>) -> bool {
+    player.entity.motion.place.space.map == to.space.map && !context.instance.is_closed()
+}
+
+/// Whether the store has to pick the player a space of the map that it is going to.
+fn needs_overflow_space(player: &Player, to: Place, context: &TickContext<'_>) -> bool {
+    let overflows =
+        matches!(context.world.instances.kind_of(to.space.map), Some(TemplateKind::Overflow { .. }));
+    overflows && !stays_in_space(player, to, context)
+}
+
+fn is_teleport_under_way(Player { state, .. }: &Player) -> bool {
+    let pending = state
+        .pending_transaction
+        .as_ref()
+        .and_then(|it| if let Task::Script(run) = &it.task { Some(&run.hook_call) } else { None });
+    pending
+        .into_iter()
+        .chain(&state.player_script.hook_calls)
+        .any(|hook_call| hook_call.hook == Hook::EnterInstance)
 }

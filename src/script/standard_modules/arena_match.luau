@@ -231,8 +231,11 @@ local function send_back(player: on.Entity, key: string)
 	end
 	local instance = origin.instance
 	local open_key = if instance and open_instance(origin.map, instance) then instance else nil
-	-- If the place is gone, the player goes to the arena's exit when the match's instance closes.
-	pcall(player.teleport, player, origin.map, origin.x, origin.z, open_key)
+	-- The place may be gone, as when it was in an instance that has closed.
+	local has_returned = pcall(player.teleport, player, origin.map, origin.x, origin.z, open_key)
+	if not has_returned and player.instance == key then
+		player:leave_instance()
+	end
 end
 
 local function place_at_start(player: on.Entity, match: Match, member: Member)

@@ -217,8 +217,8 @@ fn every_name_in_the_file_of_types_exists() {
         let (_, members) = types.split_once(&format!("export type {name} = {{\n")).unwrap();
         let lines = members.lines().take_while(|line| *line != "}");
         for (member, _) in lines.filter_map(|line| line.trim().split_once(": ")) {
-            // The starter world has no pet. The demo's tests read that field.
-            let comparison = if member == "pet" { "==" } else { "~=" };
+            // The starter world has no pet and no instance. The demo's tests read those fields.
+            let comparison = if ["pet", "instance"].contains(&member) { "==" } else { "~=" };
             body += &format!("assert({value}.{member} {comparison} nil, '{name}.{member}')\n");
         }
     }

@@ -1,13 +1,12 @@
 //! Opens, changes and closes instances, and tells their zones.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 use tracing::debug;
 
 use super::OpenInstance;
-use super::timeouts::Timeout;
+
 use crate::model::{
     CharacterId, Envelope, Holder, Instance, InstanceChange, InstanceName, Job, JobId, JobKind, Move, Space,
     ToJobs, ToZone, ZoneId,
@@ -18,8 +17,6 @@ use crate::store::counters::Counter;
 use crate::store::shared::jobs;
 use crate::store::{StoreError, StoreResult, accounts, schema, spawns, transactions};
 
-/// How long a new instance waits for its first player, however short its map's `empty_s` is.
-const FIRST_PLAYER_MS: u64 = 10_000;
 /// How long players have to come back to their instances after a restart or a failover.
 const RECOVERY_MS: u64 = 120_000;
 /// The most instances that one round of upkeep closes, which keeps its commit small.
@@ -62,6 +59,7 @@ pub fn apply_change(
     context.tables.put(schema::INSTANCES, &open.instance.id, &open.to_record(rules));
     context.instances.insert(open.clone());
     if is_new {
+        context.instances.expect_player(open.instance.id, at_ms);
         debug!(map = &*template.map_id, key = &*name.key, id = open.instance.id.0, "instance opened");
         let job = template.has_open_hook.then(|| Job::new(at_ms, Some(json!([name.key]).to_string().into())));
         context.envelopes.push(Envelope::Jobs(ToJobs::Scheduled { due_ms: at_ms }));
@@ -113,7 +111,7 @@ pub fn close_empty(
         let Some((_, id)) = context.instances.timeouts.next().filter(|(due_ms, _)| *due_ms <= at_ms) else {
             break;
         };
-        context.instances.timeouts.cancel(id);
+        context.instances.timeouts.forget(id);
         if let Some(open) = context.instances.get(id).cloned() {
             close(context, &open, at_ms)?;
         }
@@ -125,28 +123,24 @@ pub fn close_empty(
 fn update_timeouts(context: &mut CommitContext<'_, impl RecordSource>, at_ms: u64) {
     let rules = context.instance_rules();
     let CommitContext { instances, characters, .. } = context;
-    let visited = characters.population.take_visited_instances();
-    let is_recovering = !std::mem::replace(&mut instances.timeouts.has_checked, true);
-    let mut ids: BTreeSet<_> = instances.timeouts.take_changed().union(&visited).copied().collect();
-    if is_recovering {
-        ids.extend(instances.by_id.keys());
+    if !std::mem::replace(&mut instances.has_held_for_recovery, true) {
+        for id in instances.by_id.keys() {
+            instances.timeouts.hold(*id, at_ms + RECOVERY_MS + rules.save_interval_ms);
+        }
     }
-    for id in ids {
-        let running = instances.timeouts.cancel(id).filter(|_| !visited.contains(&id));
-        let Some(open) = instances.get(id).filter(|open| characters.population.count_in(open.space()) == 0)
-        else {
-            continue;
-        };
-        let Some(empty_ms) = open.empty_ms(rules) else { continue };
-        let earliest_ms = match running {
-            _ if is_recovering => at_ms + RECOVERY_MS + rules.save_interval_ms,
-            Some(running) => running.earliest_ms,
-            None if visited.contains(&id) => at_ms,
-            None => at_ms + FIRST_PLAYER_MS,
-        };
-        let empty_since_ms = running.map_or(at_ms, |running| running.empty_since_ms);
-        let due_ms = earliest_ms.max(empty_since_ms + empty_ms);
-        instances.timeouts.set(id, Timeout { empty_since_ms, earliest_ms, due_ms });
+    for id in characters.population.take_changed_instances() {
+        instances.timeouts.stop(id);
+        instances.timeouts.mark_changed(id);
+    }
+    for id in instances.timeouts.take_changed() {
+        let timeout = instances.get(id).and_then(|open| Some((open.space(), open.empty_ms(rules)?)));
+        match timeout {
+            None => instances.timeouts.forget(id),
+            Some((space, empty_ms)) if characters.population.count_in(space) == 0 => {
+                instances.timeouts.start(id, empty_ms, at_ms)
+            }
+            Some(_) => instances.timeouts.stop(id),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Instances: which are open, and opening and closing them. All of their records are in memory too.
 
 pub mod lifecycle;
+pub mod lookup;
 pub mod overflow;
 mod timeouts;
 
@@ -17,13 +18,19 @@ use crate::model::{
     AccountId, Instance, InstanceId, InstanceLimit, InstanceName, InstanceRules, MapId, Space,
 };
 
+/// How long an instance waits for a player that is on its way, however short its map's `empty_s` is.
+const ARRIVAL_MS: u64 = 10_000;
+
 /// The open instances. One whose map has no instances any more is left out: it stays stored, and is back if they return.
 #[derive(Default)]
 pub struct InstanceIndex {
     by_id: BTreeMap<InstanceId, OpenInstance>,
     by_name: BTreeMap<InstanceName, InstanceId>,
     counts_by_account: BTreeMap<AccountId, u32>,
-    pub timeouts: EmptyTimeouts,
+    timeouts: EmptyTimeouts,
+    /// False from when the store starts or the nodes change, until every instance has been given time for its players to
+    /// come back.
+    has_held_for_recovery: bool,
 }
 
 #[derive(Clone)]
@@ -91,13 +98,24 @@ impl OpenInstance {
 impl InstanceIndex {
     /// Indexes the stored instances anew.
     pub fn load(&mut self, tables: &Tables<impl RecordSource>, rules: &InstanceRules) -> StoreResult {
-        *self = Self { timeouts: std::mem::take(&mut self.timeouts), ..Self::default() };
+        self.by_id.clear();
+        self.by_name.clear();
+        self.counts_by_account.clear();
         tables.for_each(schema::INSTANCES, |id, record| {
             if let Some(&map) = rules.map_numbers.get(&record.map) {
                 self.insert(OpenInstance::from_record(id, map, record)?);
             }
             Ok(())
         })
+    }
+
+    pub fn begin_recovery(&mut self) {
+        self.has_held_for_recovery = false;
+    }
+
+    /// Keeps an instance open for a player that is on its way there.
+    pub fn expect_player(&mut self, id: InstanceId, at_ms: u64) {
+        self.timeouts.hold(id, at_ms + ARRIVAL_MS);
     }
 
     pub fn get(&self, id: InstanceId) -> Option<&OpenInstance> {
@@ -158,7 +176,7 @@ impl InstanceIndex {
     fn remove(&mut self, open: &OpenInstance) {
         self.by_id.remove(&open.instance.id);
         self.by_name.remove(&open.name());
-        self.timeouts.cancel(open.instance.id);
+        self.timeouts.forget(open.instance.id);
         if let Some(account) = open.account {
             let count = self.counts_by_account.remove(&account).unwrap_or(0);
             self.counts_by_account.extend((count > 1).then(|| (account, count - 1)));

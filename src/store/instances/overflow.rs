@@ -7,12 +7,13 @@ use crate::model::{CharacterId, InstanceChange, InstanceName, PartyId, Space, Te
 use crate::store::StoreError;
 use crate::store::backend::RecordSource;
 use crate::store::context::CommitContext;
+use crate::store::population::Reservation;
 
 /// The map's own space counts as number 1, and the keys of its overflow instances go on from there.
 const FIRST_KEY: u32 = 2;
 
 /// Picks the space of the player's party, or else the first with room, beginning with that of `zone`. If all are full,
-/// another instance opens. The player is counted there at once, or a rush of players would all be sent to one space.
+/// another instance opens. A place is reserved for the player, or a rush of players would all be sent to one space.
 pub fn admit(
     context: &mut CommitContext<'_, impl RecordSource>,
     zone: ZoneId,
@@ -24,7 +25,7 @@ pub fn admit(
     let Some(TemplateKind::Overflow { capacity }) = context.instance_rules().kind_of(map) else {
         return Ok(Space::of(map));
     };
-    context.characters.population.set_zone(character, None);
+
     let CommitContext { instances, characters, .. } = &*context;
     let population = &characters.population;
     let overflow_instances = instances.of_map(map).filter(|open| open.instance.key.parse::<u32>().is_ok());
@@ -32,10 +33,17 @@ pub fn admit(
         iter::once(Space::of(map)).chain(overflow_instances.map(|open| open.space())).collect();
     spaces.sort_by_key(|space| (*space != zone.space, *space));
 
-    let of_party = party.and_then(|party| population.spaces_of(party).find(|space| spaces.contains(space)));
-    let with_room = spaces.iter().copied().find(|space| population.count_in(*space) < capacity);
-    let emptiest =
-        spaces.iter().copied().min_by_key(|space| population.count_in(*space)).unwrap_or(zone.space);
+    let reservations = || population.reservations(character, at_ms);
+    let count = |space: &Space| {
+        let reserved = reservations().filter(|it| it.space == *space).count() as u32;
+        population.count_in(*space) + reserved - u32::from(population.space_of(character) == Some(*space))
+    };
+    let of_party = party.and_then(|party| {
+        let reserved = reservations().filter(|it| it.party == Some(party)).map(|it| it.space);
+        population.spaces_of(party).chain(reserved).find(|space| spaces.contains(space))
+    });
+    let with_room = spaces.iter().copied().find(|space| count(space) < capacity);
+    let emptiest = spaces.iter().copied().min_by_key(count).unwrap_or(zone.space);
     let space = match of_party.or(with_room) {
         Some(space) => space,
         None if instances.exceeded_limit(None, 1, context.instance_rules()).is_some() => emptiest,
@@ -47,7 +55,9 @@ pub fn admit(
             Space { map, instance: Some(id) }
         }
     };
-    context.characters.population.set_zone(character, Some(ZoneId { space, ..zone }));
-    context.characters.population.set_party(character, party);
+    context.characters.population.reserve(character, Reservation { space, party, at_ms });
+    if let Some(id) = space.instance {
+        context.instances.expect_player(id, at_ms);
+    }
     Ok(space)
 }

@@ -7,21 +7,18 @@ use crate::model::InstanceId;
 
 #[derive(Default)]
 pub struct EmptyTimeouts {
-    /// The instances that may have been entered, left or changed since the last check.
+    /// The instances whose timeouts must be worked out again.
     changed: BTreeSet<InstanceId>,
-    /// When each empty instance became empty, and when it is to close.
     by_id: BTreeMap<InstanceId, Timeout>,
     by_due_ms: BTreeSet<(u64, InstanceId)>,
-    /// Whether the store has had a check since it last lost track of where players are.
-    pub has_checked: bool,
+    /// The time before which an instance does not close, however long it has been empty.
+    held_until_ms: BTreeMap<InstanceId, u64>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Timeout {
-    pub empty_since_ms: u64,
-    /// The instance stays open at least until then, whatever its map says.
-    pub earliest_ms: u64,
-    pub due_ms: u64,
+struct Timeout {
+    empty_since_ms: u64,
+    due_ms: u64,
 }
 
 impl EmptyTimeouts {
@@ -33,16 +30,32 @@ impl EmptyTimeouts {
         mem::take(&mut self.changed)
     }
 
-    pub fn set(&mut self, id: InstanceId, timeout: Timeout) {
-        self.cancel(id);
-        self.by_id.insert(id, timeout);
-        self.by_due_ms.insert((timeout.due_ms, id));
+    /// Keeps an instance open until at least this time.
+    pub fn hold(&mut self, id: InstanceId, until_ms: u64) {
+        let held_until_ms = self.held_until_ms.entry(id).or_default();
+        *held_until_ms = until_ms.max(*held_until_ms);
+        self.mark_changed(id);
     }
 
-    pub fn cancel(&mut self, id: InstanceId) -> Option<Timeout> {
-        let timeout = self.by_id.remove(&id)?;
-        self.by_due_ms.remove(&(timeout.due_ms, id));
-        Some(timeout)
+    /// Starts an empty instance's timeout, or gives the one that is running a new length.
+    pub fn start(&mut self, id: InstanceId, length_ms: u64, now_ms: u64) {
+        let empty_since_ms = self.by_id.get(&id).map_or(now_ms, |running| running.empty_since_ms);
+        let due_ms = self.held_until_ms.get(&id).copied().unwrap_or(0).max(empty_since_ms + length_ms);
+        self.stop(id);
+        self.by_id.insert(id, Timeout { empty_since_ms, due_ms });
+        self.by_due_ms.insert((due_ms, id));
+    }
+
+    pub fn stop(&mut self, id: InstanceId) {
+        if let Some(timeout) = self.by_id.remove(&id) {
+            self.by_due_ms.remove(&(timeout.due_ms, id));
+        }
+    }
+
+    /// Forgets an instance that has closed, or that never closes by itself.
+    pub fn forget(&mut self, id: InstanceId) {
+        self.stop(id);
+        self.held_until_ms.remove(&id);
     }
 
     /// The instance that is to close first, and when.

@@ -119,6 +119,7 @@ pub fn run_upkeep(
     at_ms: u64,
     stalled_jobs: usize,
 ) -> StoreResult {
+    context.characters.population.advance_clock(context.instance_rules().save_interval_ms, at_ms);
     let next_closing_ms = lifecycle::close_empty(context, at_ms)?;
     let CommitContext { tables, shared, rules, envelopes, .. } = context;
     if let Some(rules) = rules.filter(|_| !shared.has_synced_schedules) {

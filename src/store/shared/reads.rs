@@ -14,7 +14,7 @@ use crate::store::tables::{Page, Tables};
 use crate::store::{StoreError, StoreResult, names, schema};
 
 /// Sends the requester each value that it lacks. A query of an index that is still being built gets no answer, so its
-/// hook asks again until the index has every row.
+/// hook asks again until the index has every row. The same goes for an instance's players, just after a change of leader.
 pub fn answer(context: &mut CommitContext<'_, impl RecordSource>, request: &ReadRequest) -> StoreResult {
     let mut results = Vec::new();
     for (read, known_version) in &request.reads {
@@ -36,6 +36,9 @@ pub fn answer(context: &mut CommitContext<'_, impl RecordSource>, request: &Read
             }
             Read::Characters(ids) => presences(context, ids)?,
             Read::InstancePlayers(name) => {
+                if context.characters.population.is_incomplete {
+                    return Ok(());
+                }
                 let spaces = context.instances.named(name).map(|open| open.space()).into_iter();
                 let players = spaces.flat_map(|space| context.characters.population.characters_in(space));
                 presences(context, &Vec::from_iter(players))?
@@ -69,7 +72,7 @@ pub fn version_of(
         SharedKey::Call(id) => tables.contains(schema::CALL_ANSWERS, id)?.into(),
         SharedKey::Character(id) => tables.contains(schema::CHARACTER_IDENTITIES, id)?.into(),
         SharedKey::Instance(name) => context.instances.named(name).map_or(0, |open| open.instance.version),
-        SharedKey::InstanceRoom { opener, count } => {
+        SharedKey::InstanceCapacity { opener, count } => {
             exceeded_limit(context, *opener, *count)?.is_none().into()
         }
     })
@@ -126,7 +129,7 @@ fn value_of(
             Some(open) => ReadValue::Instance(open.instance.clone()),
             None => ReadValue::UnusedInstanceId(instances::allocate_id(context.tables)?),
         }),
-        SharedKey::InstanceRoom { opener, count } => {
+        SharedKey::InstanceCapacity { opener, count } => {
             exceeded_limit(context, *opener, *count)?.map(ReadValue::InstanceLimit)
         }
     };

@@ -122,6 +122,8 @@ export type Entity = {
 
 	-- Whether it is dead.
 	is_dead: boolean,
+	-- Whether it is a player that is [in a fight](combat.md#death-levels-and-leaving).
+	is_in_combat: boolean,
 	-- The health that it has left.
 	health: number,
 	-- Its health when unhurt.
@@ -248,6 +250,8 @@ export type Entity = {
 	-- The key of the instances of a player's party: `party:` and a number or, with no party, `player:` and its
 	-- `uid`. It is empty for other entities.
 	party_key: string,
+	-- Players only. Takes the player to the exit of the instanced map that it is on. Anywhere else it does nothing.
+	leave_instance: (self: Entity) -> (),
 }
 
 export type Table = {
@@ -307,6 +311,12 @@ export type World = {
 	check_item: (id: string) -> (),
 	-- Lists the ids of up to 100 items whose name or id contains the text, whatever its case.
 	find_items: (text: string) -> { string },
+
+	-- Called as a file loads, stops the world from loading unless it has this effect.
+	check_effect: (id: string) -> (),
+
+	-- Called as a file loads, stops the world from loading unless it has this faction.
+	check_faction: (id: string) -> (),
 
 	-- Describes a kind of NPC; nil if there is none with that id.
 	npc: (id: string) -> Npc?,

@@ -3,11 +3,14 @@
 use mlua::Value;
 use serde_json::json;
 
-use crate::model::{Hook, Instance, InstanceChange, InstanceName, Read, ReadValue, SharedWrite};
+use crate::model::{
+    CombatEffect, EntityId, Hook, Instance, InstanceChange, InstanceName, InstanceTeleport, Read, ReadValue,
+    SharedWrite, TemplateKind,
+};
 use crate::script::JsonValue;
 use crate::script::api::checks::{boolean, check_id, check_key, encode};
 use crate::script::api::declaration::{
-    Field, Function, HookDeclaration, HookMode, KeyKind, Returns, Section,
+    Field, Function, HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
 };
 use crate::script::api::handle::{self, Binding};
 use crate::script::hook_context::{ApiResult, HookContext};
@@ -20,8 +23,15 @@ pub fn section() -> Section {
                        instance. [Instances](instances.md) is the guide.",
         hooks: hooks(),
         fields: fields(),
+        methods: vec![Method {
+            name: "leave_instance",
+            signature: "() -> ()",
+            receiver: Receiver::Player,
+            description: "Takes the player to the exit of the instanced map that it is on. Anywhere else it does nothing.",
+            implementation: Binding::method(leave_instance),
+        }],
         world_functions: world_functions(),
-        instance_methods: methods(),
+        instance_methods: instance_methods(),
         ..Section::default()
     }
 }
@@ -96,7 +106,7 @@ fn world_functions() -> Vec<Function<handle::World>> {
     ]
 }
 
-fn methods() -> Vec<Function<handle::Instance>> {
+fn instance_methods() -> Vec<Function<handle::Instance>> {
     vec![
         Function {
             name: "is_open",
@@ -145,6 +155,21 @@ fn methods() -> Vec<Function<handle::Instance>> {
             implementation: Binding::method(players),
         },
     ]
+}
+
+fn leave_instance(context: &mut HookContext, id: EntityId, (): ()) -> ApiResult<()> {
+    context.require_player(id, "leave_instance")?;
+    let rules = context.host.world().instances;
+    let Some(TemplateKind::Instanced { exit }) = rules.kind_of(context.entity(id)?.motion.place.space.map)
+    else {
+        return Ok(());
+    };
+    if rules.kind_of(exit.space.map).is_none() {
+        return context.request_effect(Some(id), CombatEffect::Teleport(exit));
+    }
+    context
+        .enter_instance(id, InstanceTeleport { to: exit, key: None, message: None, is_respawn: false })
+        .map(drop)
 }
 
 fn read(context: &mut HookContext, name: &InstanceName, method: &str) -> ApiResult<Option<Instance>> {

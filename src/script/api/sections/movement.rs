@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use mlua::Table;
 
-use crate::model::{CombatEffect, EntityId, Hook, InstanceEntry, NpcEffect, Place, Space, TemplateKind};
+use crate::model::{CombatEffect, EntityId, Hook, InstanceTeleport, NpcEffect, Place, Space, TemplateKind};
 use crate::script::api::checks::snap_to_ground;
 use crate::script::api::declaration::{
     HookDeclaration, HookMode, KeyKind, Method, Receiver, Returns, Section,
@@ -121,7 +121,7 @@ fn teleport(
         }
         Some(_) if !context.entity(id)?.is_player() => Err("only a player can enter an instance".into()),
         Some(_) => context
-            .enter_instance(id, InstanceEntry { to, key, message: None })?
+            .enter_instance(id, InstanceTeleport { to, key, message: None, is_respawn: false })?
             .map_err(|limit| limit.to_string()),
     }
 }

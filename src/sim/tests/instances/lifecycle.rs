@@ -38,10 +38,11 @@ fn an_instance_closes_once_it_has_been_empty_for_its_time_and_leaves_nothing() {
         sim.ticks(20);
         sim.command(ada, "/enter one");
         assert!(sim.sees(ada, "crop"), "the instance closed early");
+        sim.ticks(100);
         sim.command(ada, "/out");
         sim.ticks(20);
         assert_eq!(sim.open_keys("crypt"), ["one"], "coming back did not restart the timeout");
-        sim.ticks(100);
+        sim.ticks(160);
 
         assert_eq!(sim.disk.instance_record_count(), 0);
         assert!(sim.zones.keys().all(|zone| zone.space.instance.is_none()));

@@ -43,8 +43,8 @@ fn edited(old: &str, new: &str) -> Files {
 fn play(script: &str, test: impl Fn(&mut TestWorld)) {
     test(&mut TestWorld::new(content(script)));
     let mut cluster = TestWorld::cluster(content(script), 0);
-    // A cluster whose nodes have just joined waits for zones that may be on their way.
-    cluster.ticks(20);
+    // A cluster whose nodes have just joined waits for zones that may be on their way, and for every zone to save.
+    cluster.ticks(60);
     test(&mut cluster);
 }
 
@@ -138,11 +138,15 @@ fn nothing_leaks_between_two_instances() {
 }
 
 #[test]
-fn a_warp_between_instanced_maps_keeps_the_key() {
+fn a_warp_between_instanced_maps_keeps_the_key_unless_it_leads_to_a_home() {
     play("", |sim| {
         let ada = sim.join_in_crypt("Ada", "one");
         sim.take_warp(ada, [38.0, 21.0]);
-        assert_eq!(sim.location(ada), "home/one");
+        assert_eq!(sim.location(ada), "cellar/one");
+
+        let bob = sim.join_in_crypt("Bob", "one");
+        sim.take_warp(bob, [46.0, 21.0]);
+        assert!(sim.location(bob).starts_with("home/player:"));
     });
 }
 
@@ -177,6 +181,7 @@ fn mistakes_in_the_files_are_named() {
         ("exit = { map = 'field'", "exit = { map = 'feld'", "feld"),
         ("at = [20, 20] }", "at = [2000, 20] }", "there is no ground"),
         ("instance = 'player'", "instance = 'guild'", "is \"party\" or \"player\""),
+        ("instance = 'player'", "instance = 'party'", "could never come back"),
         ("to_map = 'town'", "to_map = 'town', instance = 'party'", "lacks `instanced = true`"),
         (
             "map = \"field\", area = [[104, 104], [106, 106]]",

@@ -55,7 +55,12 @@ fn the_dead_respawn_where_there_is_room() {
         sim.join(name, [5.0, 5.0]);
     }
     sim.attack_until_dead(ada, "Bob");
-    sim.send_and_tick(bob, Request::Respawn(true), 8);
+    sim.network.faults.store_is_down = true;
+    sim.send_and_tick(bob, Request::Respawn(true), 5);
+    assert!(sim[bob].me().is_dead(), "Bob is alive where he fell");
+    sim.network.faults.store_is_down = false;
+    sim.ticks(20);
+    assert!(!sim[bob].me().is_dead());
     assert_eq!(sim.location(bob), "town/2");
 }
 

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::model::CallError;
+use crate::cluster::ClusterChange;
+use crate::model::{CallError, Envelope, ToStore};
 
 const SCRIPT: &str = r#"
 local world = require("@marchland/world")
@@ -29,6 +30,7 @@ on.call("field", function() world.instance("field", "one") end)
 on.command("elites", function(player, text)
     world.instance(player.map, player.instance):set_spawn_group("elites", text == "on")
 end)
+on.command("exit", function(player) player:leave_instance() end)
 on.command("step", function(player) player:teleport("crypt", 45, 45) end)
 on.command("bring", function(player)
     for _, other in player:players_near(10) do other:teleport("crypt", 39.5, 39.5, "group") end
@@ -70,7 +72,7 @@ fn a_call_prepares_an_instance_and_lists_its_players() {
 #[test]
 fn npcs_spawn_after_the_opening_hook_and_read_its_data() {
     let mut sim = TestWorld::new(content(""));
-    sim.network.should_drop = |envelope| matches!(envelope, crate::model::Envelope::Jobs(_));
+    sim.network.should_drop = |envelope| matches!(envelope, Envelope::Jobs(_));
     let ada = sim.join("Ada", START);
     sim.command(ada, "/enter one");
     sim.ticks(20);
@@ -103,6 +105,8 @@ fn any_hook_can_send_any_player_into_an_instance() {
         let boss = sim.find(ada, "boss");
         sim[ada].send(Request::auto_attack(crate::wire::Button::Primary, boss));
         sim.until(|sim| [ada, bob].iter().all(|client| sim.location(*client) == "home/group"));
+        sim.command(bob, "/exit");
+        assert_eq!((sim.location(bob), sim[bob].position_xz()), ("field".into(), Vec2::splat(20.0)));
     });
 }
 
@@ -158,4 +162,27 @@ fn going_to_the_same_area_of_another_instance_leaves_it_and_enters_it() {
     sim.command(ada, "/enter two");
     sim.ticks(5);
     assert_eq!(sim[ada].screen_messages(), ["enter one", "leave", "enter two"]);
+}
+
+#[test]
+fn an_instances_players_are_listed_whole_just_after_the_nodes_change() {
+    for node in ["a", "b"] {
+        let mut sim = TestWorld::cluster(content(SCRIPT), 0);
+        sim.ticks(60);
+        sim.join_in_crypt("Ada", "one");
+        sim.change_cluster_map(&ClusterChange::Drain(node.parse().unwrap())).unwrap();
+        assert_eq!(call(&mut sim, "describe", json!("one")).unwrap()["players"], "Ada");
+    }
+}
+
+#[test]
+fn a_failed_teleport_to_a_map_that_overflows_leaves_the_player_counted_where_it_is() {
+    let script = format!(
+        "{SCRIPT} on.command('fail', function(player) player:teleport('town', 5, 5) error('no') end)"
+    );
+    let mut sim = TestWorld::new(content(&script));
+    let ada = sim.join_in_crypt("Ada", "one");
+    sim.network.should_drop = |envelope| matches!(envelope, Envelope::Store(ToStore::Save { .. }));
+    assert_eq!(sim.send_and_wait(ada, Request::say("/fail")), Err(Reason::ScriptFailed));
+    assert_eq!(call(&mut sim, "describe", json!("one")).unwrap()["players"], "Ada");
 }

@@ -111,7 +111,7 @@ fn apply_player_effect(effect: PlayerEffect, player: &mut Player, context: &Tick
             }
         }
         PlayerEffect::LeaveChannel(channel) => _ = player.state_mut().player_script.channels.remove(&channel),
-        PlayerEffect::EnterInstance(entry) => travel::begin_entry(player, *entry),
+        PlayerEffect::EnterInstance(entry) => travel::queue_instance_teleport(player, *entry),
         PlayerEffect::Revive(share) => player_combat::revive(player, share),
         PlayerEffect::SetPet(template) => npc::pet::replace(player, template, context.now_ms),
     }

@@ -303,6 +303,19 @@ test.case("a player who is teleported out forfeits, and loses its team's faction
 	test.equal(faction_of(bob, ada), "")
 end)
 
+test.case("a player who forfeits goes to the exit if the instance that it came from has closed", function(world: test.World)
+	local players = crowd(world, 4)
+	local ada = players[1]
+	helpers.command(ada, "/enter crypt")
+	local key = assert(ada.instance)
+	queue("pairs", players)
+	wait_for_map(world, players, "pit")
+	world:close_instance("crypt", key)
+	press(ada, "forfeit", "pairs")
+	wait_for_map(world, { ada }, "town")
+	test.equal({ ada.x :: any, players[2].map }, { 30 :: any, "pit" })
+end)
+
 test.case("a deleted character forfeits, and leaves no rating", function(world: test.World)
 	local players = start(world, "pairs", 4)
 	local uid = players[1].uid

@@ -329,3 +329,10 @@ test.case("wrong options of a dungeon are refused", function(world: test.World)
 		"rewards has up to 8 items, each with an item's id and a whole count of at least 1",
 	})
 end)
+
+test.case("a dungeon is no way out of a fight", function(world: test.World)
+	local ada = world:join("Ada")
+	ada:attack("dummy")
+	test.equal(helpers.command(ada, "/enter crypt"), "You cannot enter during a fight.")
+	test.equal(ada.map, "town")
+end)

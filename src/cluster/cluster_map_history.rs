@@ -1,7 +1,7 @@
 //! The cluster maps that were in force on a node a moment ago.
 //!
-//! No cluster map lists the zones of instances. So only these can tell a node that has just been given such a zone
-//! whether another node may be about to send it.
+//! No cluster map lists the zones of instances. A node that has just been given such a zone looks in the earlier cluster
+//! maps to tell whether another node had it, and may be about to send it.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -14,9 +14,9 @@ use crate::model::{NodeId, ZoneId};
 const TRANSFER_WINDOW_MS: u64 = 1500;
 
 #[derive(Clone, Default)]
-pub struct MapHistory(VecDeque<(u64, Arc<ClusterMap>)>);
+pub struct ClusterMapHistory(VecDeque<(u64, Arc<ClusterMap>)>);
 
-impl MapHistory {
+impl ClusterMapHistory {
     pub fn record_replaced(&mut self, old: Arc<ClusterMap>, now_ms: u64) {
         self.0.retain(|(until_ms, _)| now_ms < *until_ms);
         self.0.push_back((now_ms + TRANSFER_WINDOW_MS, old));

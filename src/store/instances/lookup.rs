@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::backend::RecordSource;
-use super::encoding::DecodeRecordId;
-use super::tables::{Page, Tables};
-use super::{StoreError, records, schema};
 use crate::model::InstanceId;
+use crate::store::backend::RecordSource;
+use crate::store::encoding::DecodeRecordId;
+use crate::store::tables::{Page, Tables};
+use crate::store::{StoreError, records, schema};
 
 const RECORDS_PER_READ: usize = 1024;
 
