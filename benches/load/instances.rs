@@ -129,7 +129,7 @@ pub async fn churn(total: usize) {
         );
         let samples = metrics(admin);
         println!(
-            "{label:6} {resident_mib:6.1} MiB, {:6} KiB of records, {:6} KiB on disk, {} metric series, {} open",
+            "{label:7} {resident_mib:6.1} MiB, {:6} KiB of records, {:6} KiB on disk, {} metric series, {} open",
             fs::metadata(&backup).unwrap().len() / 1024,
             fs::metadata(data.path().join("sled/db")).unwrap().len() / 1024,
             samples.len(),
@@ -140,25 +140,28 @@ pub async fn churn(total: usize) {
     while_online(&mut clients, sleep(Duration::from_secs(125))).await;
     report("before");
 
-    let opened = Cell::new(0);
-    let began = Instant::now();
-    let hop = async |client: &mut Client| {
-        while opened.replace(opened.get() + 1) < total {
-            delve::enter(client, &opened.get().to_string()).await;
-            client.send(Request::custom("light", "null")).await.unwrap();
-        }
-        client.send(Request::custom("leave", "null")).await.unwrap();
-    };
-    join_all(clients.iter_mut().map(hop)).await;
-    println!("{total} instances in {:.0?}", began.elapsed());
-    report("peak");
-    let settle = async {
-        until_metric(&server, "instances", 0.0).await;
-        until_metric(&server, "instance_zones", 0.0).await;
-        sleep(Duration::from_secs(15)).await;
-    };
-    while_online(&mut clients, settle).await;
-    report("after");
+    // A second round shows whether what the first has left is a leak, or only memory that is kept for reuse.
+    for round in 1..=2 {
+        let opened = Cell::new(0);
+        let began = Instant::now();
+        let hop = async |client: &mut Client| {
+            while opened.replace(opened.get() + 1) < total {
+                delve::enter(client, &format!("{round}/{}", opened.get())).await;
+                client.send(Request::custom("light", "null")).await.unwrap();
+            }
+            client.send(Request::custom("leave", "null")).await.unwrap();
+        };
+        join_all(clients.iter_mut().map(hop)).await;
+        println!("{total} instances in {:.0?}", began.elapsed());
+        report(&format!("busy {round}"));
+        let settle = async {
+            until_metric(&server, "instances", 0.0).await;
+            until_metric(&server, "instance_zones", 0.0).await;
+            sleep(Duration::from_secs(15)).await;
+        };
+        while_online(&mut clients, settle).await;
+        report(&format!("after {round}"));
+    }
 }
 
 /// Kills a node that has a third of 300 instances, and times how long it takes until all can store a change again.

@@ -10,9 +10,9 @@ use super::{
     Account, AccountUpdate, AuthRequest, CharacterGrant, CharacterId, ChatLine, CloseReason, Command,
     Credential, DueJobs, EntityId, Epoch, GroundUpdate, HubId, Instance, Inventory, KillResult, Login,
     LoginOutcome, LoginRefusal, Message, Name, Notice, ObjectUpdate, OnlinePlayer, Ownership, Party,
-    PartyRequest, PendingTakeover, Player, Publication, ReadRequest, ReadResponse, Refusal, ReplicaOwner,
-    RequestId, Requester, SaveEntry, SavedState, Seq, ServerCommand, SessionHandoff, SessionId, Snapshot,
-    Spawn, SpawnEntry, SpawnList, SpawnSlot, Strike, TableReplicas, TaskId, Transaction, ZoneId,
+    PartyRequest, PendingTakeover, Place, Player, Publication, ReadRequest, ReadResponse, Refusal,
+    ReplicaOwner, RequestId, Requester, SaveEntry, SavedState, Seq, ServerCommand, SessionHandoff, SessionId,
+    Snapshot, Spawn, SpawnEntry, SpawnList, SpawnSlot, Strike, TableReplicas, TaskId, Transaction, ZoneId,
     ZoneIncarnation,
 };
 
@@ -138,6 +138,8 @@ pub enum ToSession {
     AccountUpdate(RequestId, Result<Box<Account>, Refusal>),
     Located(PlayerQuery, PlayerLocation),
     Resumed(Box<CharacterGrant>),
+    /// The player has been teleported here, which no snapshot shows yet. It is only a hint.
+    Approaching(Place),
     Ownership(Ownership),
     /// The character's owner has authenticated on another connection, and is waiting to take over.
     Yield(PendingTakeover),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AbilityRequest, Action, CharacterId, CombatState, Entity, EntityId, HookRun, IdempotencyKey, Inventory,
-    ItemCommand, MovementState, Notice, Pet, Place, PlayerScriptState, Refusal, SavedPet, Seq,
+    AbilityRequest, Action, CharacterId, CombatState, Entity, EntityId, HookOutput, HookRun, IdempotencyKey,
+    Inventory, ItemCommand, MovementState, Notice, Pet, Place, PlayerScriptState, Refusal, SavedPet, Seq,
     SequenceBuffer, SessionId, TimerChange, Trade,
 };
 
@@ -85,6 +85,14 @@ impl PrivateState {
             pet: None,
             pet_appears_ms: 0,
             logout_deadline_ms: None,
+        }
+    }
+
+    /// The output of the last run of the pending hook.
+    pub fn pending_hook_output(&self) -> Option<&HookOutput> {
+        match &self.pending_transaction.as_ref()?.task {
+            Task::Script(run) => run.output.as_ref(),
+            _ => None,
         }
     }
 

@@ -16,7 +16,7 @@ use super::recovery::{Recovery, RecoveryRequest};
 use crate::content::World;
 use crate::model::{
     Action, AuthTicket, CharacterGrant, CharacterId, ClientCommand, Command, Entity, Envelope, Input, Motion,
-    MovementState, Name, Notice, OwnerOnlyState, Ownership, PendingTakeover, Player, PlayerLocation,
+    MovementState, Name, Notice, OwnerOnlyState, Ownership, PendingTakeover, Place, Player, PlayerLocation,
     PlayerQuery, PrivateState, RetryTimer, Seq, SequenceBuffer, ServerCommand, SessionHandoff, SessionId,
     Strike, ToStore, ToZone, ZoneId, clone_if_changed,
 };
@@ -46,6 +46,8 @@ pub struct PlayerHandle {
     /// The zone that last showed the player. After a teleport that zone is far away, and shows the player until the
     /// next zone does.
     last_seen_zone: Option<ZoneId>,
+    /// Where the player is about to appear. The hub watches that place too in the next tick.
+    expected_place: Option<Place>,
     /// When a zone last showed the player; 0 if never.
     last_seen_ms: u64,
     /// The last notice passed on to the client.
@@ -101,6 +103,7 @@ impl PlayerHandle {
             commands: VecDeque::new(),
             failed_rejoins: 0,
             last_seen_zone: None,
+            expected_place: None,
             last_seen_ms: 0,
             last_notice: Seq::default(),
             needs_ack: false,
@@ -226,6 +229,10 @@ impl PlayerHandle {
         }
     }
 
+    pub fn expect_at(&mut self, place: Place) {
+        self.expected_place = Some(place);
+    }
+
     /// Takes a zone's answer to the query for where the player is.
     pub fn handle_located(&mut self, query: PlayerQuery, location: PlayerLocation, now_ms: u64) {
         if let Phase::InWorld { input_zone, recovery } = &mut self.phase
@@ -292,6 +299,9 @@ impl PlayerHandle {
                 let ack = self.needs_ack.then_some(Input::NoticeAck(self.last_notice));
                 hub.queue_inputs(*input_zone, entity, ack.into_iter().chain(commands));
                 hub.watch_zones_near(self.entity.motion.place);
+                if let Some(place) = self.expected_place.take() {
+                    hub.watch_zones_near(place);
+                }
                 if let Some(zone) = self.last_seen_zone.filter(|zone| zone != input_zone) {
                     hub.queue_inputs(zone, entity, iter::empty());
                 }

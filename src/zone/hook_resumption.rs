@@ -3,12 +3,12 @@
 
 use std::sync::Arc;
 
-use super::Zone;
 use super::context::{IncomingBroadcasts, TickContext};
 use super::items::pending_transactions;
 use super::pathing::SearchBudget;
 use super::spatial::SpatialQuery;
-use crate::model::{CharacterId, EntityId, Inventory, ReadResponse, ZoneBroadcast};
+use super::{Zone, travel};
+use crate::model::{CharacterId, EntityId, Envelope, Inventory, ReadResponse, ToSession, ZoneBroadcast};
 
 impl Zone {
     pub(super) fn receive_inventory(
@@ -63,6 +63,21 @@ impl Zone {
             rng: &mut self.rng,
             outbox: &mut self.outbox,
         };
+        let space = zone_player.player.entity.motion.place.space;
         pending_transactions::advance(zone_player, &mut context);
+        let player = &mut zone_player.player;
+        if player
+            .state
+            .pending_hook_output()
+            .is_some_and(|output| travel::may_finish_between_ticks(output, player))
+        {
+            pending_transactions::finish_hook_if_committed(player, &mut context);
+        }
+        // Handing the player over at once, and having its hub watch the new zone, saves it a tick.
+        let place = player.entity.motion.place;
+        if place.space != space {
+            self.outbox.push(Envelope::Session(player.session, ToSession::Approaching(place)));
+            self.update_handovers(now_ms);
+        }
     }
 }

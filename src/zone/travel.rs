@@ -3,8 +3,8 @@
 use super::{TickContext, movement, player_combat};
 use crate::content::WarpInstance;
 use crate::model::{
-    Argument, Hook, HookCall, InstanceName, InstanceTeleport, Message, Notice, Place, Player, Task,
-    TemplateKind, Text,
+    Argument, CombatEffect, Hook, HookCall, HookOutput, InstanceName, InstanceTeleport, Message, Notice,
+    Place, Player, ScriptEffect, Task, TemplateKind, Text,
 };
 
 /// Takes a player to a point of a map. On its own map the player stays in its space.
@@ -71,6 +71,16 @@ pub fn leave_closed_instance(player: &mut Player, context: &TickContext<'_>) {
 pub fn is_arriving_in_instance(player: &Player, context: &TickContext<'_>) -> bool {
     let space = player.entity.motion.place.space;
     space.instance.is_some() && space != context.zone.space
+}
+
+/// Whether a hook takes its player into an instance, and has no effect that would need a tick to be published.
+pub fn may_finish_between_ticks(output: &HookOutput, player: &Player) -> bool {
+    let own_effects = || output.effects_on(player.entity.id);
+    let is_entry = |effect: &ScriptEffect| matches!(effect, ScriptEffect::Combat(CombatEffect::Teleport(to)) if to.space.instance.is_some());
+    let is_private = |effect: &&ScriptEffect| is_entry(effect) || matches!(effect, ScriptEffect::Player(_));
+    own_effects().any(is_entry)
+        && own_effects().filter(is_private).count() == output.script_effects.len()
+        && player.state.combat.script_state.pending_effects.is_empty()
 }
 
 fn stays_in_space(player: &Player, to: Place, context: &TickContext<'_>) -> bool {

@@ -190,6 +190,9 @@ impl Session {
             (SessionState::Playing(player_handle), ToSession::Located(query, location)) => {
                 player_handle.handle_located(query, location, now_ms)
             }
+            (SessionState::Playing(player_handle), ToSession::Approaching(place)) => {
+                player_handle.expect_at(place)
+            }
             (SessionState::Playing(player_handle), ToSession::Command(command)) => {
                 player_handle.queue_command(command)
             }

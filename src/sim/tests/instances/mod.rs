@@ -197,3 +197,13 @@ fn mistakes_in_the_files_are_named() {
         assert!(error.contains(message), "{new}: {error}");
     }
 }
+
+#[test]
+fn a_player_sees_its_new_instance_in_the_tick_after_its_request() {
+    let mut sim = TestWorld::new(content(""));
+    for name in ["Ada", "Bob"] {
+        let client = sim.join(name, START);
+        sim.send_and_tick(client, Request::say("/enter one"), 2);
+        assert_eq!((sim.location(client), sim.sees(client, "boss")), ("crypt/one".into(), true));
+    }
+}

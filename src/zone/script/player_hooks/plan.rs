@@ -6,6 +6,7 @@ use super::{HookReads, apply_hook, awaiting_request, run_hook};
 use crate::model::{CharacterUpdate, HookCall, HookOutput, HookRun, IdempotencyKey, Player, Refusal};
 use crate::zone::context::TickContext;
 use crate::zone::items::plans::Plan;
+use crate::zone::travel;
 
 /// How many stacks beyond `bag_size` a bag can get from hooks that have no request to refuse.
 const OVERFLOW: usize = 64;
@@ -46,7 +47,7 @@ pub fn plan_hook(
         }
         return HookProgress::Planned(plan_moves(hook_run, player, context));
     }
-    if context.is_between_ticks {
+    if context.is_between_ticks && !travel::may_finish_between_ticks(output, player) {
         context.outbox.extend(reads.clear());
         return HookProgress::Waiting;
     }
