@@ -1,9 +1,12 @@
 //! Checks which maps have instances, and which instance a warp leads to.
 
+use std::collections::BTreeSet;
+
+use glam::Vec3;
 use toml::Spanned;
 
 use super::checker::{Checker, Span};
-use super::map::{Maps, WarpInstance};
+use super::map::{Map, Maps, WarpInstance};
 use super::map_loading::resolve_map;
 use super::schema;
 use super::world::World;
@@ -38,6 +41,7 @@ pub fn build_rules(
             map_id: entry.id.get_ref().as_str().into(),
             kind,
             empty_ms: (!entry.persistent).then_some(u64::from(empty_s) * 1000),
+            floors: floors_of(map, &world.maps),
             has_open_hook: false,
             has_close_hook: false,
         };
@@ -45,6 +49,20 @@ pub fn build_rules(
         rules.map_numbers.extend(entry.was.iter().chain([&entry.id]).map(|id| (id.get_ref().clone(), map)));
     }
     rules
+}
+
+/// `map`, and the maps that warps join it to with the same key, in either direction. Persistent maps are left out.
+fn floors_of(map: MapId, maps: &Maps) -> BTreeSet<MapId> {
+    let warps = maps.active().flat_map(|(from, it)| it.warps.iter().map(move |warp| (from, warp)));
+    let links = warps
+        .filter(|(_, warp)| warp.instance == Some(WarpInstance::Same))
+        .map(|(from, warp)| [from, warp.to.space.map]);
+    let mut links: Vec<_> = links.filter(|link| link.iter().all(|end| !maps[*end].is_persistent)).collect();
+    let mut floors = BTreeSet::from([map]);
+    while let Some(at) = links.iter().position(|link| link.iter().any(|end| floors.contains(end))) {
+        floors.extend(links.swap_remove(at));
+    }
+    floors
 }
 
 pub fn add_hooks(rules: &mut InstanceRules, scripts: &Scripts) {
@@ -73,7 +91,10 @@ fn check_kind(
             if world.start_areas.0.iter().any(|area| area.map == map) {
                 checker.error(span, "new characters cannot start on an instanced map; start them on another, and teleport them in `on.login`");
             }
-            Some(TemplateKind::Instanced { exit: check_exit(entry.exit.as_ref(), map, world, checker)? })
+            Some(TemplateKind::Instanced {
+                exit: check_exit(entry.exit.as_ref(), map, world, checker)
+                    .unwrap_or(Place::on(map, Vec3::ZERO)),
+            })
         }
         (false, Some(capacity)) => {
             let capacity = checker.check_range(span, "overflow_at", capacity, 1..=MAX_OVERFLOW_AT);
@@ -88,7 +109,8 @@ fn check_kind(
     }
 }
 
-/// A map's `exit`, or else where its first warp to the open world leads, or else the start.
+/// A map's `exit`, or else where its first warp to the open world leads, or else the start. `None` only if an
+/// error has been reported.
 fn check_exit(
     exit: Option<&Spanned<schema::Exit>>,
     map: MapId,
@@ -118,18 +140,22 @@ fn check_exit(
 pub fn check_warp(
     instance: Option<&Spanned<String>>,
     [from, to]: [MapId; 2],
+    span: &Span,
     maps: &Maps,
     checker: &mut Checker<'_>,
 ) -> Option<WarpInstance> {
     let Some(instance) = instance else {
-        let default = if maps[to].is_persistent && !maps[from].is_persistent {
-            WarpInstance::Player
-        } else if maps[from].is_instanced {
-            WarpInstance::Same
-        } else {
-            WarpInstance::Party
+        return match (&maps[from], &maps[to]) {
+            (_, Map { is_instanced: false, .. }) => None,
+            _ if from == to => None,
+            (Map { is_instanced: false, .. }, Map { is_persistent: true, .. }) => Some(WarpInstance::Player),
+            (Map { is_instanced: false, .. }, _) => Some(WarpInstance::Party),
+            (Map { is_persistent: false, .. }, Map { is_persistent: true, id, .. }) => {
+                checker.error(span, format!("say which instance of {id:?} this warp leads to: `instance` is \"player\" for the player's own, or \"same\" to keep the key"));
+                None
+            }
+            _ => Some(WarpInstance::Same),
         };
-        return (maps[to].is_instanced && from != to).then_some(default);
     };
     let problem = match instance.get_ref().trim().to_lowercase().as_str() {
         _ if !maps[to].is_instanced => {
@@ -140,7 +166,9 @@ pub fn check_warp(
         }
         "party" => return Some(WarpInstance::Party),
         "player" => return Some(WarpInstance::Player),
-        other => format!("a warp's `instance` is \"party\" or \"player\", and not {other:?}"),
+        "same" if maps[from].is_instanced => return Some(WarpInstance::Same),
+        "same" => "this warp begins in the open world, so it has no key to keep".into(),
+        other => format!("a warp's `instance` is \"party\", \"player\" or \"same\", and not {other:?}"),
     };
     checker.error(&instance.span(), problem);
     None

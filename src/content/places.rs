@@ -94,7 +94,7 @@ fn add_warp(
         checker.warn(&span, "this warp overlaps the start, so new characters' first step takes it");
     }
     let to = Place::on(map, highest_ground.with_x(warp.to.x).with_z(warp.to.y));
-    let instance = instances::check_warp(warp.instance.as_ref(), [from, map], maps, checker);
+    let instance = instances::check_warp(warp.instance.as_ref(), [from, map], &span, maps, checker);
     maps[from].warps.push(Warp {
         area,
         to,

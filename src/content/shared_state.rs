@@ -66,24 +66,33 @@ fn check_reference(
         }
         ReferenceKind::Item if world.renames.items.contains_key(&**id) => {}
         ReferenceKind::Item => _ = checker.check_reference("item", &spanned, items.get(id), items.keys()),
-        ReferenceKind::Map { is_instanced } => {
-            if resolve_map(&spanned, &world.maps, checker)
-                .is_some_and(|map| world.maps[map].is_instanced != *is_instanced)
-            {
+        ReferenceKind::InstancedMap => {
+            let map = resolve_map(&spanned, &world.maps, checker).map(|map| &world.maps[map]);
+            if map.is_some_and(|map| !map.is_instanced || map.is_persistent) {
                 checker.error(
                     &spanned.span(),
-                    format!("this needs a map with `instanced = {is_instanced}`, and {id:?} is not one"),
+                    format!(
+                        "this needs a map that is `instanced` and not `persistent`, and {id:?} is not one"
+                    ),
                 );
             }
         }
         ReferenceKind::Effect => _ = resolve_effect(&world.item_catalog.effects, Some(&spanned), checker),
-        ReferenceKind::Faction => {
-            _ = checker.check_reference(
+        ReferenceKind::Faction { hostile_to } => {
+            let enemies = checker.check_reference(
                 "faction",
                 &spanned,
                 world.factions.0.get(id),
                 world.factions.0.keys(),
-            )
+            );
+            if let Some(other) = hostile_to.as_deref().filter(|_| enemies.is_some())
+                && !world.factions.are_hostile_factions(id, other)
+            {
+                checker.error(
+                    &spanned.span(),
+                    format!("the factions {id:?} and {other:?} must be hostile; see `hostile_to`"),
+                );
+            }
         }
         ReferenceKind::Npc => {
             _ = checker.check_reference("NPC", &spanned, world.npc_ids.get(&**id), &world.npc_ids)

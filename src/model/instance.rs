@@ -137,6 +137,8 @@ pub struct InstanceTemplate {
     pub kind: TemplateKind,
     /// How long an instance stays open with nobody in it; `None` for good.
     pub empty_ms: Option<u64>,
+    /// This map and its other floors. An instance is not empty while a floor with the same key has a player.
+    pub floors: BTreeSet<MapId>,
     pub has_open_hook: bool,
     pub has_close_hook: bool,
 }
@@ -154,12 +156,20 @@ impl InstanceRules {
         self.templates.get(&map).map(|template| template.kind)
     }
 
+    /// Whether a key stands for the own space of a map that overflows.
+    pub fn is_own_space(&self, map: MapId, key: &str) -> bool {
+        key == "1" && matches!(self.kind_of(map), Some(TemplateKind::Overflow { .. }))
+    }
+
     /// The name of an instance, from the id of its map. The error says why the map has no instances.
     pub fn name(&self, map: &str, key: &str) -> Result<InstanceName, String> {
         let Some(&map) = self.map_numbers.get(map) else {
             return Err(format!("no map with `instanced` or `overflow_at` has the id {map:?}"));
         };
         super::check_shared_key(key)?;
+        if self.is_own_space(map, key) {
+            return Err(format!("the key {key:?} stands for the map itself, which is no instance"));
+        }
         Ok(InstanceName { map, key: key.into() })
     }
 }

@@ -29,6 +29,12 @@ impl Factions {
         self.attacks_on_sight(a, b) || self.attacks_on_sight(b, a)
     }
 
+    /// Whether either of two factions is hostile to the other.
+    pub fn are_hostile_factions(&self, a: &str, b: &str) -> bool {
+        let lists = |faction, enemy| self.0.get(faction).is_some_and(|enemies| enemies.contains(enemy));
+        lists(a, b) || lists(b, a)
+    }
+
     /// Whether two entities are in one declared faction. Two players that are in none are not allies for that.
     pub fn are_allied(&self, a: &Entity, b: &Entity) -> bool {
         let is_declared = faction_of(a).is_some_and(|faction| self.0.contains_key(faction));

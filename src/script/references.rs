@@ -19,10 +19,10 @@ pub enum ReferenceKind {
     Item,
     Npc,
     Effect,
-    Faction,
-    Map {
-        is_instanced: bool,
+    Faction {
+        hostile_to: Option<String>,
     },
+    InstancedMap,
     /// With a definition, the call declares the table.
     Table(Option<TableDefinition>),
 }

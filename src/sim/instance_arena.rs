@@ -16,7 +16,7 @@ warps = [
     { map = 'field', area = [[10, 30], [12, 32]], to_map = 'town', to = [5, 5] },
     { map = 'crypt', area = [[20, 36], [22, 40]], to_map = 'field', to = [15, 11] },
     { map = 'crypt', area = [[36, 20], [40, 22]], to_map = 'cellar', to = [5, 5] },
-    { map = 'crypt', area = [[44, 20], [48, 22]], to_map = 'home', to = [5, 5] },
+    { map = 'crypt', area = [[44, 20], [48, 22]], to_map = 'home', to = [6, 6], instance = "player" },
 ]
 "#;
 

@@ -10,7 +10,7 @@ const HEAVY_ZONE: &str = "zone_load{zone=\"strip:0,0\"}";
 
 #[tokio::test]
 async fn a_heavy_zone_gets_a_thread_of_its_own_once_placement_is_on_and_its_player_notices_nothing() {
-    let world = busy_world::write(1, 200, "placement = { by_load = false, overloaded_at = 0.01 }");
+    let world = busy_world::write(1, 10_000, "placement = { by_load = false, overloaded_at = 0.01 }");
     let data = world.path().join("data");
     let mut server = ServerProcess::serve(&world, &data);
     let admin = server.address("admin");

@@ -51,7 +51,7 @@ fn the_shipped_worlds_load_without_a_warning() {
     let shipped =
         |name| Content::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("zones").join(name)).unwrap();
     for (content, zones) in
-        [(Content::demo(), 10), (shipped("plain"), 36), (shipped("crowd"), 4), (shipped("starter"), 1)]
+        [(Content::demo(), 12), (shipped("plain"), 36), (shipped("crowd"), 4), (shipped("starter"), 1)]
     {
         assert_eq!((content.world.zones.all().len(), content.warnings()), (zones, &[][..]));
     }

@@ -229,6 +229,10 @@ local function send_back(player: on.Entity, key: string)
 	if not pcall(player.set_faction, player, origin.faction) then
 		player:set_faction(nil)
 	end
+	-- A player who has gone into another instance stays there.
+	if player.instance and player.instance ~= key then
+		return
+	end
 	local instance = origin.instance
 	local open_key = if instance and open_instance(origin.map, instance) then instance else nil
 	-- The place may be gone, as when it was in an instance that has closed.

@@ -204,10 +204,9 @@ local function problem_with(arena: any): string?
 end
 
 local function register_arena(arena: any)
-	world.check_map(arena.map, true)
-	for _, team in arena.teams do
-		world.check_faction(team.faction)
-	end
+	world.check_instanced_map(arena.map)
+	world.check_faction(arena.teams[1].faction)
+	world.check_faction(arena.teams[2].faction, arena.teams[1].faction)
 	table.insert(definitions, arena)
 	definitions_by_id[arena.id] = arena
 	ui.open_from(arena.npcs, nil, function(player: on.Entity)

@@ -333,7 +333,7 @@ local function problem_with(dungeon: any): string?
 end
 
 local function register_dungeon(dungeon: any)
-	world.check_map(dungeon.map, true)
+	world.check_instanced_map(dungeon.map)
 	world.check_npc(dungeon.boss)
 	table.insert(definitions, dungeon)
 	definitions_by_id[dungeon.id] = dungeon

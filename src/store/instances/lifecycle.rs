@@ -129,16 +129,17 @@ fn update_timeouts(context: &mut CommitContext<'_, impl RecordSource>, at_ms: u6
         }
     }
     for id in characters.population.take_changed_instances() {
-        instances.timeouts.stop(id);
-        instances.timeouts.mark_changed(id);
+        for floor in instances.floors(id, rules).into_iter().filter_map(|space| space.instance) {
+            instances.timeouts.stop(floor);
+            instances.timeouts.mark_changed(floor);
+        }
     }
     for id in instances.timeouts.take_changed() {
-        let timeout = instances.get(id).and_then(|open| Some((open.space(), open.empty_ms(rules)?)));
-        match timeout {
+        let floors = instances.floors(id, rules);
+        let is_empty = floors.into_iter().all(|space| characters.population.count_in(space) == 0);
+        match instances.get(id).and_then(|open| open.empty_ms(rules)) {
             None => instances.timeouts.forget(id),
-            Some((space, empty_ms)) if characters.population.count_in(space) == 0 => {
-                instances.timeouts.start(id, empty_ms, at_ms)
-            }
+            Some(empty_ms) if is_empty => instances.timeouts.start(id, empty_ms, at_ms),
             Some(_) => instances.timeouts.stop(id),
         }
     }
@@ -166,6 +167,12 @@ fn close(context: &mut CommitContext<'_, impl RecordSource>, open: &OpenInstance
     context.objects.remove_instance(context.tables, space);
     spawns::remove_lives(context.tables, *id)?;
     context.tables.remove(schema::INSTANCES, id);
+    // The other floors may have been open only for this one's players.
+    for floor in
+        context.instances.floors(*id, context.instance_rules()).into_iter().filter_map(|space| space.instance)
+    {
+        context.instances.timeouts.mark_changed(floor);
+    }
     context.instances.remove(open);
     let notices =
         zones_of(context, space).into_iter().map(|zone| Envelope::Zone(zone, ToZone::Instance(None)));

@@ -156,6 +156,13 @@ impl InstanceIndex {
         }
     }
 
+    /// The open instances that are floors of one dungeon with this one, which is among them.
+    fn floors(&self, id: InstanceId, rules: &InstanceRules) -> Vec<Space> {
+        let Some(open) = self.get(id) else { return Vec::new() };
+        let names = rules.templates[&open.map].floors.iter().map(|&map| InstanceName { map, ..open.name() });
+        names.filter_map(|name| self.named(&name)).map(OpenInstance::space).collect()
+    }
+
     fn of_map(&self, map: MapId) -> impl Iterator<Item = &OpenInstance> {
         let named = self.by_name.range(InstanceName { map, key: "".into() }..);
         named.take_while(move |(name, _)| name.map == map).map(|(_, id)| &self.by_id[id])

@@ -315,8 +315,9 @@ export type World = {
 	-- Called as a file loads, stops the world from loading unless it has this effect.
 	check_effect: (id: string) -> (),
 
-	-- Called as a file loads, stops the world from loading unless it has this faction.
-	check_faction: (id: string) -> (),
+	-- Called as a file loads, stops the world from loading unless it has this faction, and that can fight the
+	-- faction `hostile_to`.
+	check_faction: (id: string, hostile_to: string?) -> (),
 
 	-- Describes a kind of NPC; nil if there is none with that id.
 	npc: (id: string) -> Npc?,
@@ -354,9 +355,9 @@ export type World = {
 
 	-- Returns the instance of a map that has this key, whether or not it is open.
 	instance: (map: string, key: string) -> Instance,
-	-- Called as a file loads, stops the world from loading unless it has this map, and the map's `instanced` is as
-	-- given.
-	check_map: (id: string, instanced: boolean) -> (),
+	-- Called as a file loads, stops the world from loading unless it has this map, and the map is `instanced` and
+	-- not `persistent`.
+	check_instanced_map: (id: string) -> (),
 }
 
 -- In place of an NPC's id, "*" is every NPC.

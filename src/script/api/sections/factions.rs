@@ -17,10 +17,11 @@ pub fn section() -> Section {
         methods: methods(),
         world_functions: vec![Function {
             name: "check_faction",
-            signature: "(id: string) -> ()",
-            description: "Called as a file loads, stops the world from loading unless it has this faction.",
-            implementation: Binding::constructor(|lua, id: String| {
-                references::record(lua, ReferenceKind::Faction, id.into())
+            signature: "(id: string, hostile_to: string?) -> ()",
+            description: "Called as a file loads, stops the world from loading unless it has this faction, and that can \
+                          fight the faction `hostile_to`.",
+            implementation: Binding::constructor(|lua, (id, hostile_to): (String, Option<String>)| {
+                references::record(lua, ReferenceKind::Faction { hostile_to }, id.into())
             }),
         }],
         ..Section::default()

@@ -90,17 +90,18 @@ fn world_functions() -> Vec<Function<handle::World>> {
             name: "instance",
             signature: "(map: string, key: string) -> Instance",
             description: "Returns the instance of a map that has this key, whether or not it is open.",
-            implementation: Binding::function(|context, (map, key): (String, String)| {
+            implementation: Binding::function(|context, (map, key): (String, Option<String>)| {
+                let key = key.ok_or("the key is nil, as `entity.instance` is in the open world")?;
                 context.host.world().instances.name(&map, &key).map(handle::Instance)
             }),
         },
         Function {
-            name: "check_map",
-            signature: "(id: string, instanced: boolean) -> ()",
-            description: "Called as a file loads, stops the world from loading unless it has this map, and the map's \
-                          `instanced` is as given.",
-            implementation: Binding::constructor(|lua, (id, is_instanced): (String, bool)| {
-                references::record(lua, ReferenceKind::Map { is_instanced }, id.into())
+            name: "check_instanced_map",
+            signature: "(id: string) -> ()",
+            description: "Called as a file loads, stops the world from loading unless it has this map, and the map is \
+                          `instanced` and not `persistent`.",
+            implementation: Binding::constructor(|lua, id: String| {
+                references::record(lua, ReferenceKind::InstancedMap, id.into())
             }),
         },
     ]

@@ -109,6 +109,9 @@ fn teleport(
     let to = snap_to_ground(context, Place::on(map, position), point)?;
     context.require_player_or_npc(id, "teleport")?;
     let instances = context.host.world().instances;
+    if key.as_ref().is_some_and(|key| instances.is_own_space(map, key)) {
+        return context.request_effect(Some(id), CombatEffect::Teleport(to));
+    }
     let key = key.map(|key| instances.name(&map_id, &key)).transpose()?.map(|name| name.key);
     let from = context.entity(id)?.motion.place.space;
     if key.is_none() && from.map == map {

@@ -175,7 +175,9 @@ fn a_reload_reaches_open_instances_and_a_mistaken_one_loses_nothing() {
 
     let mut plain =
         edited(", instanced = true, persistent = true, exit = { map = 'field', at = [20, 20] }", "");
-    plain.entry("world.toml").and_modify(|world| *world = world.replace(", instance = 'player'", ""));
+    plain.entry("world.toml").and_modify(|world| {
+        *world = world.replace(", instance = 'player'", "").replace(", instance = \"player\"", "")
+    });
     sim.reload(arena::load(&plain));
     sim.until(|sim| sim.location(ada) == "home");
     sim.ticks(100);
@@ -199,4 +201,15 @@ fn a_party_that_forms_after_a_restart_does_not_get_an_earlier_partys_instance() 
         sim = sim.restarted(content(""));
     }
     assert_ne!(locations[0], locations[1]);
+}
+
+#[test]
+fn a_floor_stays_open_while_its_players_are_on_another() {
+    let mut sim = TestWorld::new(content(""));
+    let ada = sim.join_in_crypt("Ada", "one");
+    sim.take_warp(ada, [38.0, 21.0]);
+    sim.wait_s(1000);
+    assert_eq!((sim.location(ada), sim.open_keys("crypt")), ("cellar/one".into(), vec!["one".into()]));
+    sim.command(ada, "/out");
+    sim.until(|sim| sim.disk.instance_record_count() == 0);
 }

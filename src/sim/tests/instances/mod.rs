@@ -138,7 +138,7 @@ fn nothing_leaks_between_two_instances() {
 }
 
 #[test]
-fn a_warp_between_instanced_maps_keeps_the_key_unless_it_leads_to_a_home() {
+fn a_warp_between_instanced_maps_keeps_the_key_unless_it_names_another() {
     play("", |sim| {
         let ada = sim.join_in_crypt("Ada", "one");
         sim.take_warp(ada, [38.0, 21.0]);
@@ -180,8 +180,10 @@ fn mistakes_in_the_files_are_named() {
         ("exit = { map = 'field'", "exit = { map = 'crypt'", "must lead to a map that is not instanced"),
         ("exit = { map = 'field'", "exit = { map = 'feld'", "feld"),
         ("at = [20, 20] }", "at = [2000, 20] }", "there is no ground"),
-        ("instance = 'player'", "instance = 'guild'", "is \"party\" or \"player\""),
+        ("instance = 'player'", "instance = 'guild'", "and not \"guild\""),
         ("instance = 'player'", "instance = 'party'", "could never come back"),
+        (", instance = \"player\"", "", "say which instance"),
+        ("instance = 'player'", "instance = 'same'", "no key to keep"),
         ("to_map = 'town'", "to_map = 'town', instance = 'party'", "lacks `instanced = true`"),
         (
             "map = \"field\", area = [[104, 104], [106, 106]]",
@@ -194,7 +196,7 @@ fn mistakes_in_the_files_are_named() {
         let files: Vec<_> = files.iter().map(|(path, text)| (*path, text.as_str())).collect();
         let error =
             Content::from_files(&files).err().unwrap_or_else(|| panic!("{new} is accepted")).to_string();
-        assert!(error.contains(message), "{new}: {error}");
+        assert!(error.lines().next().unwrap().contains(message), "{new}: {error}");
     }
 }
 

@@ -78,3 +78,14 @@ fn the_players_of_a_closed_instance_go_to_another() {
         sim.until(|sim| sim.location(cy) == "town");
     });
 }
+
+#[test]
+fn a_script_can_name_each_space_of_the_map() {
+    play("on.command('goto', function(player, key) player:teleport('town', 5, 5, key) end)", |sim| {
+        let ada = sim.join("Ada", START);
+        for (key, location) in [("2", "town/2"), ("1", "town")] {
+            sim.command(ada, &format!("/goto {key}"));
+            assert_eq!(sim.location(ada), location);
+        }
+    });
+}

@@ -316,6 +316,14 @@ test.case("a player who forfeits goes to the exit if the instance that it came f
 	test.equal({ ada.x :: any, players[2].map }, { 30 :: any, "pit" })
 end)
 
+test.case("a player who leaves for a dungeon forfeits, and stays in the dungeon", function(world: test.World)
+	local ada, bob = duel(world)
+	helpers.command(bob, "/enter crypt")
+	world:wait(10)
+	test.equal(ratings(world, "duel", { ada, bob }), { 1516, 1484 })
+	test.equal(bob.map, "crypt")
+end)
+
 test.case("a deleted character forfeits, and leaves no rating", function(world: test.World)
 	local players = start(world, "pairs", 4)
 	local uid = players[1].uid
