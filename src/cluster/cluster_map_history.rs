@@ -7,11 +7,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::ClusterMap;
+use super::zone_host::ZONE_TRANSFER_WAIT_MS;
 use crate::model::{NodeId, ZoneId};
-
-/// How long after a change of the cluster map a zone of an instance may still arrive. A zone that was not running never
-/// does, so this is also how long its first player can be kept waiting.
-const TRANSFER_WINDOW_MS: u64 = 1500;
 
 #[derive(Clone, Default)]
 pub struct ClusterMapHistory(VecDeque<(u64, Arc<ClusterMap>)>);
@@ -19,10 +16,11 @@ pub struct ClusterMapHistory(VecDeque<(u64, Arc<ClusterMap>)>);
 impl ClusterMapHistory {
     pub fn record_replaced(&mut self, old: Arc<ClusterMap>, now_ms: u64) {
         self.0.retain(|(until_ms, _)| now_ms < *until_ms);
-        self.0.push_back((now_ms + TRANSFER_WINDOW_MS, old));
+        self.0.push_back((now_ms + ZONE_TRANSFER_WAIT_MS, old));
     }
 
     /// The last node other than `local_node` that may be sending `zone`, and how long it is worth waiting for.
+    /// A zone that was not running never arrives, so its first player waits for all of that time.
     pub fn recent_owner(&self, zone: ZoneId, local_node: NodeId, now_ms: u64) -> Option<(NodeId, u64)> {
         let recent = self.0.iter().rev().filter(|(until_ms, _)| now_ms < *until_ms);
         let mut owners =

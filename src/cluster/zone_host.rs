@@ -9,7 +9,8 @@ use crate::model::{Envelope, NodeId, ToZone, ZoneId};
 use crate::zone::Zone;
 
 /// How long to wait for a zone from another node. After that the zone starts again from the store, as after a crash.
-const ZONE_TRANSFER_WAIT_MS: u64 = 3000;
+/// It is longer than a lease, so a node that is only slow loses no zone.
+pub const ZONE_TRANSFER_WAIT_MS: u64 = 3000;
 
 pub struct ZoneHost {
     zone: ZoneId,

@@ -42,6 +42,21 @@ fn instances_spread_over_the_nodes_and_move_whole_with_a_drain() {
 }
 
 #[test]
+fn instances_that_are_slow_for_less_than_a_lease_move_whole_with_a_drain() {
+    let (mut sim, _) = twelve_instances(content(""));
+    let zones: Vec<_> = sim.zones.keys().copied().filter(|zone| zone.space.instance.is_some()).collect();
+    for zone in zones {
+        sim.stall_zone(zone);
+    }
+    sim.change_cluster_map(&ClusterChange::Drain("b".parse().unwrap())).unwrap();
+    sim.ticks(20);
+    sim.resume_stalled_zones();
+    sim.ticks(40);
+    assert_eq!(nodes_with_instances(&mut sim), ["a", "c"].map(String::from).into());
+    assert_eq!(sim.rejoin_count, 0);
+}
+
+#[test]
 fn the_instances_of_a_lost_node_come_back_with_their_bosses_dead() {
     let (mut sim, players) = twelve_instances(content(""));
     for client in &players {
