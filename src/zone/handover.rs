@@ -124,6 +124,7 @@ impl Zone {
     /// Offers the players that have crossed the border to their new zones, and repeats unanswered requests.
     pub(super) fn update_handovers(&mut self, now_ms: u64) {
         self.handovers.handover_markers.retain(|(until_ms, _)| now_ms < *until_ms);
+        self.restore_instance_keys();
         self.claim_arrivals(now_ms);
         let Some(zone_incarnation) = self.zone_incarnation() else { return };
         let world = &*self.world;

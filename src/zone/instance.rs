@@ -56,6 +56,17 @@ impl Zone {
         }
     }
 
+    /// Gives the instance's key back to players that were teleported out, and back in before they were handed over.
+    pub(super) fn restore_instance_keys(&mut self) {
+        let Some(instance) = self.instance.open() else { return };
+        for player in self.players.values_mut().map(|zone_player| &mut zone_player.player) {
+            let is_inside = player.entity.motion.place.space == self.id.space;
+            if is_inside && player.state.player_script.instance_key.is_none() {
+                player.state_mut().player_script.instance_key = Some(instance.key.clone());
+            }
+        }
+    }
+
     /// Whether the zone is of an instance, sleeps, and would lose nothing that matters by starting again from the
     /// store. Such a zone is dropped.
     pub fn is_disposable(&self) -> bool {

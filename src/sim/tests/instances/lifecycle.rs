@@ -213,3 +213,17 @@ fn a_floor_stays_open_while_its_players_are_on_another() {
     sim.command(ada, "/out");
     sim.until(|sim| sim.disk.instance_record_count() == 0);
 }
+
+#[test]
+fn a_player_that_is_teleported_out_and_straight_back_still_knows_its_instance() {
+    let script = "on.command('bounce', function(player)
+        player:teleport('field', 15, 15)
+        player:teleport('crypt', 39.5, 39.5, 'one')
+    end)";
+    play(script, |sim| {
+        let ada = sim.join_in_crypt("Ada", "one");
+        sim.command(ada, "/bounce");
+        sim.ticks(10);
+        assert_eq!(sim.location(ada), "crypt/one");
+    });
+}
