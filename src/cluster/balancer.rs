@@ -67,12 +67,12 @@ impl<H: Copy + Ord> Balancer<H> {
         now_ms: u64,
     ) -> Vec<ZoneMove<H>> {
         self.settling.retain(|_, until_ms| now_ms < *until_ms);
-        let mut plan = Plan::new(hosts, zones, limit);
+        let mut loads = ProjectedLoads::new(hosts, zones, limit);
         let overloaded: BTreeSet<_> =
-            hosts.keys().copied().filter(|host| plan.load_with(*host, 0.0) > limit).collect();
+            hosts.keys().copied().filter(|host| loads.load_with(*host, 0.0) > limit).collect();
         let mut moves = Vec::new();
         for source in overloaded.intersection(&self.overloaded) {
-            moves.extend(plan.relieve(*source, &self.settling));
+            moves.extend(loads.relieve(*source, &self.settling));
         }
         self.settling.extend(moves.iter().map(|it| (it.zone, now_ms + SETTLE_MS)));
         // The next measurement began before these moves.
@@ -83,14 +83,14 @@ impl<H: Copy + Ord> Balancer<H> {
 
 /// The loads as they will be after the moves chosen so far.
 #[derive(Clone)]
-struct Plan<'a, H> {
+struct ProjectedLoads<'a, H> {
     hosts: &'a BTreeMap<H, HostLoad>,
     zones: BTreeMap<ZoneId, ZoneLoad<H>>,
     totals: BTreeMap<H, f32>,
     limit: f32,
 }
 
-impl<'a, H: Copy + Ord> Plan<'a, H> {
+impl<'a, H: Copy + Ord> ProjectedLoads<'a, H> {
     fn new(hosts: &'a BTreeMap<H, HostLoad>, zones: BTreeMap<ZoneId, ZoneLoad<H>>, limit: f32) -> Self {
         let mut totals: BTreeMap<_, _> = hosts.iter().map(|(host, load)| (*host, load.fixed)).collect();
         for zone in zones.values() {

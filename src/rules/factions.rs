@@ -15,8 +15,7 @@ impl Factions {
 
     /// Whether the faction of `attacker` lists that of `target` in its `hostile_to`.
     pub fn attacks_on_sight(&self, attacker: &Entity, target: &Entity) -> bool {
-        let enemies = faction_of(attacker).and_then(|faction| self.0.get(faction));
-        enemies.zip(faction_of(target)).is_some_and(|(enemies, faction)| enemies.contains(faction))
+        faction_of(attacker).zip(faction_of(target)).is_some_and(|(own, other)| self.lists_enemy(own, other))
     }
 
     /// Whether the entity's faction attacks any other on sight.
@@ -31,8 +30,11 @@ impl Factions {
 
     /// Whether either of two factions is hostile to the other.
     pub fn are_hostile_factions(&self, a: &str, b: &str) -> bool {
-        let lists = |faction, enemy| self.0.get(faction).is_some_and(|enemies| enemies.contains(enemy));
-        lists(a, b) || lists(b, a)
+        self.lists_enemy(a, b) || self.lists_enemy(b, a)
+    }
+
+    fn lists_enemy(&self, faction: &str, enemy: &str) -> bool {
+        self.0.get(faction).is_some_and(|enemies| enemies.contains(enemy))
     }
 
     /// Whether two entities are in one declared faction. Two players that are in none are not allies for that.

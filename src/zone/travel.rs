@@ -50,8 +50,7 @@ pub fn take_warp(
 /// Queues the transaction that takes a player into an instance. It replaces any that is still queued.
 pub fn queue_instance_teleport(player: &mut Player, entry: InstanceTeleport) {
     let hook_call = HookCall::new(Hook::EnterInstance, "").with(Argument::InstanceTeleport(entry.into()));
-    let pending = player.state.pending_transaction.as_ref();
-    if !pending.is_some_and(|it| matches!(&it.task, Task::Script(run) if run.hook_call == hook_call)) {
+    if running_hook(player) != Some(&hook_call) {
         let hook_calls = &mut player.state_mut().player_script.hook_calls;
         hook_calls.retain(|queued| queued.hook != Hook::EnterInstance);
         hook_calls.push_back(hook_call);
@@ -94,13 +93,14 @@ fn needs_overflow_space(player: &Player, to: Place, context: &TickContext<'_>) -
     overflows && !stays_in_space(player, to, context)
 }
 
-fn is_teleport_under_way(Player { state, .. }: &Player) -> bool {
-    let pending = state
-        .pending_transaction
-        .as_ref()
-        .and_then(|it| if let Task::Script(run) = &it.task { Some(&run.hook_call) } else { None });
-    pending
-        .into_iter()
-        .chain(&state.player_script.hook_calls)
-        .any(|hook_call| hook_call.hook == Hook::EnterInstance)
+fn is_teleport_under_way(player: &Player) -> bool {
+    let queued = &player.state.player_script.hook_calls;
+    running_hook(player).into_iter().chain(queued).any(|hook_call| hook_call.hook == Hook::EnterInstance)
+}
+
+fn running_hook(player: &Player) -> Option<&HookCall> {
+    match &player.state.pending_transaction.as_ref()?.task {
+        Task::Script(run) => Some(&run.hook_call),
+        _ => None,
+    }
 }

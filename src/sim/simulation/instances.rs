@@ -8,12 +8,13 @@ use super::entity_checker::EntityChecker;
 use super::faults::Faults;
 use super::instance_checker::{self, InstanceChecker};
 use super::players::RandomPlayer;
+use super::settling::{Settling, stop_faults};
 use super::stalls::Stalls;
-use super::{EventCounts, SETTLED_TICKS, run_seeds, seeds, view_checker};
+use super::{EventCounts, run_seeds, seeds, view_checker};
 use crate::client::Request;
 use crate::content::Content;
 use crate::sim::recorder::Record;
-use crate::sim::{NetworkFaults, TestWorld, arena, gameplay_arena, instance_arena, point};
+use crate::sim::{TestWorld, arena, gameplay_arena, instance_arena, point};
 use crate::store::memory::MemoryBackend;
 use crate::wire::Button;
 
@@ -111,24 +112,11 @@ impl Simulation {
 
     /// Stops the faults, lets everyone log in, and checks each view.
     fn settle_and_check(&mut self) {
-        self.sim.network.faults = NetworkFaults::default();
-        self.sim.resume_stalled_zones();
-        if let Some(cluster_faults) = &mut self.cluster_faults {
-            cluster_faults.end(&mut self.sim, &mut self.counts);
-        }
-        let mut settled_ticks = 0;
-        for waited in 0.. {
-            assert!(waited < 1200, "a login, a logout or a command never came through");
-            let mut is_settled = self.sim.sessions.len() == self.players.len();
-            for player in &mut self.players {
-                let id = player.settle(&mut self.sim);
-                is_settled &= id.is_some_and(|id| self.entity_checker.has_applied(id, player.last_command));
-            }
-            settled_ticks = if is_settled { settled_ticks + 1 } else { 0 };
+        stop_faults(&mut self.sim, self.cluster_faults.as_mut(), &mut self.counts);
+        let mut settling = Settling::default();
+        while !settling.is_done() {
+            settling.step(&mut self.sim, &mut self.players, &self.entity_checker);
             self.tick();
-            if settled_ticks > SETTLED_TICKS {
-                break;
-            }
         }
         for client in self.players.iter().filter_map(|player| player.client) {
             view_checker::check_view(&self.sim[client], &self.entity_checker.snapshots, &self.sim.world);

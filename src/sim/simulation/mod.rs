@@ -13,6 +13,7 @@ mod object_checker;
 mod players;
 mod recordings;
 mod serializability_checker;
+mod settling;
 mod shared_state;
 mod stalls;
 mod view_checker;
@@ -32,9 +33,10 @@ pub use self::instances::recorded_frames as recorded_instance_frames;
 use self::item_checker::ItemChecker;
 use self::players::RandomPlayer;
 pub use self::recordings::{recorded_frames, recorded_requests};
+use self::settling::{Settling, stop_faults};
 use self::stalls::Stalls;
 use super::recorder::Record;
-use super::{NetworkFaults, TestWorld, arena, gameplay_arena};
+use super::{TestWorld, arena, gameplay_arena};
 use crate::content::Content;
 use crate::store::memory::MemoryBackend;
 
@@ -42,8 +44,6 @@ const QUICK_SEEDS: Range<u64> = 0..120;
 const FAULT_TICKS: u32 = 300;
 /// How long NPCs and objects take to come back.
 const RESPAWN_S: f32 = 2.0;
-/// How long a run must stay settled at its end: longer than the longest wait for a lost answer.
-const SETTLED_TICKS: u32 = 60;
 
 /// The script of every other seed's world. `item_checker` checks `kills` against the deaths on disk.
 const SCRIPT: &str = r#"
@@ -240,24 +240,11 @@ impl Simulation {
 
     /// Stops the faults, lets everyone log in, and checks that everything converges.
     fn settle_and_check(&mut self) {
-        self.sim.network.faults = NetworkFaults::default();
-        self.sim.resume_stalled_zones();
-        if let Some(cluster_faults) = &mut self.cluster_faults {
-            cluster_faults.end(&mut self.sim, &mut self.counts);
-        }
-        let mut settled_ticks = 0;
-        for waited in 0.. {
-            assert!(waited < 1200, "a login, a logout or a command never came through");
-            let mut is_settled = self.sim.sessions.len() == self.players.len();
-            for player in &mut self.players {
-                let id = player.settle(&mut self.sim);
-                is_settled &= id.is_some_and(|id| self.entity_checker.has_applied(id, player.last_command));
-            }
-            settled_ticks = if is_settled { settled_ticks + 1 } else { 0 };
+        stop_faults(&mut self.sim, self.cluster_faults.as_mut(), &mut self.counts);
+        let mut settling = Settling::default();
+        while !settling.is_done() {
+            settling.step(&mut self.sim, &mut self.players, &self.entity_checker);
             self.tick();
-            if settled_ticks > SETTLED_TICKS {
-                break;
-            }
         }
         for player in &self.players {
             let mock_client = &self.sim[player.client.expect("it has settled")];
