@@ -1,0 +1,1 @@
+"""Writes the client libraries' message code from `proto/native.proto`."""
