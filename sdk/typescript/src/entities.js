@@ -1,0 +1,176 @@
+// The entities in view. They outlast a connection, so that a game's objects stay in place while the client resumes.
+
+import { withDefaults } from "./codec.js";
+import { copyState, Entity } from "./entity.js";
+
+/** @import { JsonValue } from "./entity.js" */
+/** @import { Raise } from "./events.js" */
+/** @import { Link, LinkEntity } from "./link.js" */
+/** @import * as json from "./proto-json.js" */
+
+/**
+ * What identifies an entity from one connection to the next. A player gets a new id each time that it enters.
+ * @param {{ isPlayer?: boolean, name?: string, id?: number, template?: string }} entity
+ */
+function identityOf({ isPlayer, name = "", id, template = "" }) {
+  return isPlayer ? `player ${name}` : `${id} ${template}`;
+}
+
+export class Entities {
+  /** @type {Map<number, Entity>} */
+  byId = new Map();
+  /** @type {Entity | null} */
+  me = null;
+  #raise;
+  #readClockMs;
+  /**
+   * The entities of an earlier connection that the current one has not announced, by identity.
+   * @type {Map<string, Entity>}
+   */
+  #stale = new Map();
+  /**
+   * What the current frame announces.
+   * @type {json.Entity[]}
+   */
+  #announced = [];
+
+  /**
+   * @param {Raise} raise
+   * @param {() => number} readClockMs
+   */
+  constructor(raise, readClockMs) {
+    this.#raise = raise;
+    this.#readClockMs = readClockMs;
+  }
+
+  /**
+   * @param {Pick<Link, "on">} link
+   * @param {() => number} readOwnId
+   */
+  listen(link, readOwnId) {
+    link.on("frame", ({ entered = [] }) => {
+      this.#announced = entered;
+    });
+    link.on("entered", () => {
+      for (const entity of this.byId.values()) this.#stale.set(identityOf(entity), entity);
+    });
+    link.on("appeared", (source) => this.#add(source, source.id === readOwnId()));
+    link.on("vanished", (source) => this.#remove(this.of(source)));
+    link.on("updated", (source, update) => this.#update(source, update));
+    link.on("swing", (swing, source) => this.#raise("entitySwung", this.of(source), withDefaults("Swing", swing)));
+    link.on("hit", (hit, source) => this.#raise("entityHit", this.of(source), withDefaults("Hit", hit)));
+    link.on("interrupted", (_, source) => this.#raise("entityInterrupted", this.of(source)));
+    link.on("animation", (animation, source) => {
+      this.#raise("entityAnimated", this.of(source), withDefaults("Animation", animation));
+    });
+    link.on("said", (text, source) => {
+      const entity = this.of(source);
+      this.#raise("chatReceived", { channel: "say", from: entity.name, to: "", text, entity });
+    });
+  }
+
+  /**
+   * The entity that stands for one of the link's.
+   * @param {LinkEntity} source
+   */
+  of({ id }) {
+    const entity = this.byId.get(id);
+    if (!entity) throw new Error(`entity ${id} is not in view`);
+    return entity;
+  }
+
+  /**
+   * Removes what the current connection has not repeated: entities, and the player's own private properties.
+   * @param {LinkEntity | undefined} ownSource
+   */
+  dropStale(ownSource) {
+    for (const entity of this.#stale.values()) this.#remove(entity);
+    if (this.me && ownSource) this.#setProperties(this.me, ownSource, Object.keys(this.me.properties));
+  }
+
+  clear() {
+    for (const entity of new Set([...this.byId.values(), ...this.#stale.values()])) this.#remove(entity);
+  }
+
+  /**
+   * @param {LinkEntity} source
+   * @param {boolean} isMe
+   */
+  #add(source, isMe) {
+    const kept = this.#stale.get(identityOf(source));
+    this.#stale.delete(identityOf(source));
+    if (kept) this.#unlist(kept);
+    this.#vacate(source.id);
+
+    const entity = kept ?? new Entity(this.#readClockMs);
+    copyState(entity, source);
+    this.byId.set(entity.id, entity);
+    if (isMe) this.me = entity;
+    if (kept) {
+      // The player's private properties come later, so `dropStale` decides which of its own are gone.
+      const earlier = isMe ? [] : Object.keys(entity.properties);
+      this.#setProperties(entity, source, [...earlier, ...Object.keys(source.properties)]);
+      this.#raise("entityUpdated", entity);
+    } else {
+      entity.properties = /** @type {Record<string, JsonValue>} */ (source.properties);
+      this.#raise("entityEntered", entity);
+    }
+  }
+
+  /**
+   * Frees an id that a stale entity holds. That entity leaves, unless it is about to be announced under a new id.
+   * @param {number} id
+   */
+  #vacate(id) {
+    const holder = this.byId.get(id);
+    if (!holder) return;
+    const identity = identityOf(holder);
+    const isExpected = holder === this.me || this.#announced.some((other) => identityOf(other) === identity);
+    if (isExpected && this.#stale.has(identity)) this.#unlist(holder);
+    else this.#remove(holder);
+  }
+
+  /** @param {Entity} entity */
+  #unlist(entity) {
+    if (this.byId.get(entity.id) === entity) this.byId.delete(entity.id);
+  }
+
+  /** @param {Entity} entity */
+  #remove(entity) {
+    this.#unlist(entity);
+    this.#stale.delete(identityOf(entity));
+    if (entity === this.me) this.me = null;
+    this.#raise("entityLeft", entity);
+  }
+
+  /**
+   * @param {LinkEntity} source
+   * @param {json.Update} update
+   */
+  #update(source, { slot, pose, ...changes }) {
+    if (Object.keys(changes).length === 0) return;
+    const entity = this.of(source);
+    copyState(entity, source);
+    this.#setProperties(entity, source, Object.keys(changes.properties ?? {}));
+    this.#raise("entityUpdated", entity);
+  }
+
+  /**
+   * Copies the named properties, and raises an event for each that differs.
+   * @param {Entity} entity
+   * @param {LinkEntity} source
+   * @param {string[]} names
+   */
+  #setProperties(entity, source, names) {
+    if (names.length === 0) return;
+    const properties = new Map(Object.entries(entity.properties));
+    for (const name of names) {
+      const value = /** @type {JsonValue} */ (Object.hasOwn(source.properties, name) ? source.properties[name] : null);
+      if (JSON.stringify(value) === JSON.stringify(properties.get(name) ?? null)) continue;
+      if (value === null) properties.delete(name);
+      else properties.set(name, value);
+      this.#raise("propertyChanged", entity, name, value);
+    }
+    entity.properties = Object.fromEntries(properties);
+  }
+}
