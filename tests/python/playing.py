@@ -8,16 +8,17 @@ PX_PER_M = 32
 RECORD = """() => {
     const context = document.getElementById("world").getContext("2d");
     const { reset, fillText } = context;
-    globalThis.seen = { texts: [], hits: [], castBars: [], corrections: 0 };
+    globalThis.seen = { texts: [], hits: [], castBars: [], swings: [], corrections: 0 };
     context.reset = () => { seen.texts = []; reset.call(context); };
     context.fillText = (text, ...place) => { seen.texts.push(text); fillText.call(context, text, ...place); };
-    const noteCastBar = (_, entity) => entity === link.me && seen.castBars.push(document.getElementById("cast").innerText);
-    link.on("swing", noteCastBar).on("interrupted", noteCastBar);
+    const noteCastBar = (entity) => entity === client.me && seen.castBars.push(document.getElementById("cast").innerText);
+    client.on("entitySwung", noteCastBar).on("entityInterrupted", noteCastBar);
+    client.on("entitySwung", (entity, swing) => entity === client.me && seen.swings.push(swing));
     link.on("hit", (hit, victim) => seen.hits.push({ ...hit, victim, by: link.entities.get(hit.attacker) }));
-    link.on("corrected", () => seen.corrections++);
+    client.on("corrected", () => seen.corrections++);
 
     globalThis.living = (template) => [...link.entities.values()].filter((it) => it.template === template && it.vitals.resources?.hp > 0);
-    globalThis.toPage = (x, z) => [innerWidth / 2 + (x - link.me.shown.x) * PX_PER_M, innerHeight / 2 + (z - link.me.shown.z) * PX_PER_M];
+    globalThis.toPage = (x, z) => [innerWidth / 2 + (x - client.me.position.x) * PX_PER_M, innerHeight / 2 + (z - client.me.position.z) * PX_PER_M];
     globalThis.colourAt = (x, z) => {
         const [red, green, blue] = context.getImageData(...toPage(x, z), 1, 1).data;
         return { red, green, blue };
@@ -26,7 +27,7 @@ RECORD = """() => {
 
 
 class Player:
-    """One page of the game. A condition is JavaScript, which can use `link` and the globals of `RECORD`."""
+    """One page of the game. A condition is JavaScript, which can use `client`, `link` and the globals of `RECORD`."""
 
     def __init__(self, server, page):
         self.server = server
@@ -48,7 +49,8 @@ class Player:
         self.wait_until(f"(({{ red, green, blue }}) => {condition})(colourAt({x}, {z}))")
 
     def wait_for_arrival(self, x, z):
-        self.wait_until(f"!link.me.isMoving && Math.hypot(link.me.shown.x - {x}, link.me.shown.z - {z}) < 0.1")
+        is_there = f"Math.hypot(client.me.position.x - {x}, client.me.position.z - {z}) < 0.1"
+        self.wait_until(f"!link.me.isMoving && {is_there}")
 
     def teleport(self, x, z):
         self.server.operate("teleport", self.value("link.me.name"), self.value("link.world.map.id"), str(x), str(z))

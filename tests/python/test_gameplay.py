@@ -73,7 +73,7 @@ def test_a_mage_casts_from_the_hotbar_and_aims_at_the_ground(play):
     ada.click(158, 107)
     ada.wait_until(was_hit)
     assert ada.value("seen.castBars.at(-1)") == "Meteor"
-    assert ada.value("link.me.swing.point.x") == pytest.approx(158, abs=0.1)
+    assert ada.value("seen.swings.at(-1).point.x") == pytest.approx(158, abs=0.1)
 
 
 def test_a_healer_mends_and_revives_a_friend_and_cleanses_itself(play):
@@ -253,7 +253,7 @@ def test_a_locked_door_stops_the_player_until_a_key_opens_it(server, play):
     pushed_until_ms = ada.value("link.clockMs + 10 * link.world.tickMs")
     ada.wait_until(f"link.clockMs > {pushed_until_ms}")
     keyboard.up("s")
-    assert ada.value("link.me.shown.z") < 156.5
+    assert ada.value("client.me.position.z") < 156.5
     assert ada.value("seen.corrections") == 0
     ada.click(163, 157)
     expect(ada.log).to_contain_text("The door is locked.")

@@ -1,6 +1,7 @@
 // The log, and the line that a player types into.
 
 import { $, make } from "./dom.js";
+import { onNotice } from "./notices.js";
 
 const MAX_LINES = 100;
 const HELP =
@@ -20,7 +21,7 @@ function asSentence(text) {
 }
 
 function describeSender({ channel, from, to }) {
-  if (channel === "CHANNEL_JOINED") return `[${to}] ${from}`;
+  if (channel === "joined") return `[${to}] ${from}`;
   return to ? `${from} to ${to}` : from;
 }
 
@@ -34,49 +35,51 @@ function listChannels(channels) {
   $("channel").hidden = names.length === 1;
 }
 
-/** `joined` is the channel that a line with no command goes to, or empty to say it aloud. */
-function parse(line, scripted, joined) {
-  if (!line.startsWith("/")) return { chat: { text: line, ...(joined && { channel: "CHANNEL_JOINED", to: joined }) } };
+/** Sends a line. `joined` is the channel that a line with no command goes to, or empty to say it aloud. */
+function submit(client, line, joined) {
+  if (!line.startsWith("/")) return joined ? client.tellChannel(joined, line) : client.say(line);
   const [command, ...words] = line.slice(1).split(" ");
+  const scripted = client.sheet.commands;
+  if (scripted.includes(command)) return client.say(line);
   const text = words.join(" ");
   const [accused, ...reason] = text.split(": ");
-  const requests = new Map([
-    ["world", { chat: { channel: "CHANNEL_WORLD", text } }],
-    ["party", { chat: { channel: "CHANNEL_PARTY", text } }],
-    ["whisper", { chat: { channel: "CHANNEL_WHISPER", to: words[0], text: words.slice(1).join(" ") } }],
-    ["invite", { invite: text }],
-    ["kick", { kick: text }],
-    ["ignore", { ignore: text }],
-    ["unignore", { unignore: text }],
-    ["report", { report: { name: accused, reason: reason.join(": ") } }],
-    ["leave", { leaveParty: true }],
+  const confirmDone = ({ ok }) => ok && log("note", "Done.");
+  const commands = new Map([
+    ["world", () => client.shout(text)],
+    ["party", () => client.tellParty(text)],
+    ["whisper", () => client.whisper(words[0] ?? "", words.slice(1).join(" "))],
+    ["invite", () => client.invite(text)],
+    ["kick", () => client.kick(text)],
+    ["ignore", () => client.ignore(text).then(confirmDone)],
+    ["unignore", () => client.unignore(text).then(confirmDone)],
+    ["report", () => client.report(accused, reason.join(": ")).then(confirmDone)],
+    ["leave", () => client.leaveParty()],
   ]);
-  return scripted.includes(command) ? { chat: { text: line } } : requests.get(command);
+  const showHelp = () => log("note", [...scripted.map((name) => `/${name}`), HELP].join(", "));
+  return (commands.get(command) ?? showHelp)();
 }
 
-export function startChat(link) {
-  link.on("said", (text, { name }) => log("", text, name));
-  link.on("chat", (line) => log(line.channel, line.text, describeSender(line)));
-  link.on("channels", () => listChannels(link.channels));
-  link.on("closed", (isRetrying) => {
-    if (!isRetrying) $("channel").value = "";
-    listChannels(link.channels);
+export function startChat(client) {
+  client.on("chatReceived", (line) => log(`CHANNEL_${line.channel.toUpperCase()}`, line.text, describeSender(line)));
+  client.on("announced", (text) => log("note", text));
+  client.on("channelsChanged", () => listChannels(client.channels));
+  client.on("stateChanged", (state) => {
+    if (state !== "disconnected") return;
+    $("channel").value = "";
+    listChannels(client.channels);
   });
-  link.on("loggedIn", (name) => log("note", `${name} has arrived.`));
-  link.on("loggedOff", (name) => log("note", `${name} has left.`));
-  link.on("onScreen", (text) => log("note", text));
-  link.on("done", (action) => action === "ACTION_ACCOUNT" && log("note", "Done."));
-  link.on("refused", ({ detail }) => detail && log("refusal", asSentence(detail)));
+  onNotice(client, "loggedIn", (name) => log("note", `${name} has arrived.`));
+  onNotice(client, "loggedOff", (name) => log("note", `${name} has left.`));
+  // The log shows every refusal, so the rest of the game need not look at its requests' results.
+  onNotice(client, "refused", ({ detail }) => detail && log("refusal", asSentence(detail)));
   $("channel").onchange = () => {
-    listChannels(link.channels);
+    listChannels(client.channels);
     $("line").focus();
   };
   $("chat").onsubmit = (event) => {
     event.preventDefault();
-    const scripted = link.sheet.commands ?? [];
-    const request = $("line").value && parse(`${$("line").value}`.toWellFormed(), scripted, $("channel").value);
-    if (request) link.send(request);
-    else if ($("line").value) log("note", [...scripted.map((name) => `/${name}`), HELP].join(", "));
+    if (client.state !== "playing") return;
+    if ($("line").value) submit(client, $("line").value, $("channel").value);
     $("line").value = "";
     $("line").blur();
   };

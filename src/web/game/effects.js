@@ -10,9 +10,10 @@ export function formatTimeLeft(ms) {
   return seconds <= 3600 ? `${Math.ceil(seconds / 60)}m` : `${Math.ceil(seconds / 3600)}h`;
 }
 
-function icon({ id, name = id, stacks, isHarmful }, timer) {
-  const properties = { className: isHarmful ? "effect harmful" : "effect", role: "img", title: name };
-  const initials = [...name].slice(0, 2).join("");
+function icon({ id, name, stacks, isHarmful }, timer) {
+  const label = name || id;
+  const properties = { className: isHarmful ? "effect harmful" : "effect", role: "img", title: label };
+  const initials = [...label].slice(0, 2).join("");
   const element = make("div", properties, initials, stacks > 1 && make("sup", {}, `${stacks}`), timer);
   element.style.setProperty("--hue", hue(id));
   return element;
@@ -22,15 +23,14 @@ export class EffectIcons {
   element = make("div", { className: "effects" });
   #timers = [];
 
-  /** `clockMs` is the time on the world's clock. */
-  update(entity, clockMs) {
+  update(entity) {
     const effects = entity?.vitals.effectDetails ?? [];
     show(this.element, effects, () => {
       this.#timers = effects.map(() => make("time", {}));
       return effects.map((effect, index) => icon(effect, this.#timers[index]));
     });
-    for (const [index, { endsMs }] of effects.entries()) {
-      show(this.#timers[index], formatTimeLeft(Number(endsMs) - clockMs), (text) => [text]);
+    for (const [index, { id }] of effects.entries()) {
+      show(this.#timers[index], formatTimeLeft(entity.effectLeftMs(id)), (text) => [text]);
     }
   }
 }

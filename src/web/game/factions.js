@@ -12,7 +12,7 @@ export function registerFactions(factions) {
 }
 
 const controllingPlayer = (entity) => (entity.isPlayer ? entity.id : entity.vitals.petOwner);
-const factionOf = (entity) => entity.vitals.faction ?? (controllingPlayer(entity) && PLAYERS);
+const factionOf = (entity) => entity.vitals.faction || (controllingPlayer(entity) && PLAYERS);
 const areHostile = (a, b) => enemies.get(a)?.includes(b) || enemies.get(b)?.includes(a);
 
 /** Returns "friendly", "neutral" or "hostile". A monster is hostile if it has no faction, or fights the player. */

@@ -14,40 +14,39 @@ function bar(name, value, max) {
 }
 
 export class UnitFrames {
-  #link;
+  #client;
   #ownEffects = new EffectIcons();
   #targetEffects = new EffectIcons();
   // These are made once, so that a click is not lost when a frame is redrawn in a fight.
   #playerActions;
   #petOrders;
 
-  constructor(link) {
-    this.#link = link;
-    // Clears the frames of any earlier login, whose buttons belong to its link.
-    for (const id of ["self", "target", "pet"]) show($(id), null);
-    const target = () => link.entities.get(link.me.target);
+  constructor(client) {
+    this.#client = client;
+    const target = () => client.entities.get(client.me.target);
     this.#playerActions = make(
       "div",
       {},
-      button("Trade", () => link.send({ offer: { with: target()?.id } })),
-      button("Invite", () => link.send({ invite: target()?.name })),
+      button("Trade", () => client.offerTrade(target()?.id)),
+      button("Invite", () => client.invite(target()?.name)),
     );
     this.#petOrders = make(
       "div",
       {},
-      button("Attack", () => link.send({ petOrder: { kind: "KIND_ATTACK", target: link.me.target } })),
-      button("Follow", () => link.send({ petOrder: { kind: "KIND_FOLLOW" } })),
-      button("Stay", () => link.send({ petOrder: { kind: "KIND_STAY" } })),
-      button("Dismiss", () => link.send({ petOrder: { kind: "KIND_DISMISS" } })),
+      button("Attack", () => client.orderPet("attack", client.me.target)),
+      button("Follow", () => client.orderPet("follow")),
+      button("Stay", () => client.orderPet("stay")),
+      button("Dismiss", () => client.orderPet("dismiss")),
     );
   }
 
   update() {
-    const { me, pet, entities, sheet, clockMs } = this.#link;
+    const { me, entities, sheet } = this.#client;
+    const pet = [...entities.values()].find(({ vitals }) => vitals.petOwner === me.id);
     const target = entities.get(me.target);
-    const experience = sheet.nextLevelExperience && ["xp", sheet.experience ?? 0, sheet.nextLevelExperience];
-    this.#ownEffects.update(me, clockMs);
-    this.#targetEffects.update(target, clockMs);
+    const experience = sheet.nextLevelExperience && ["xp", sheet.experience, sheet.nextLevelExperience];
+    this.#ownEffects.update(me);
+    this.#targetEffects.update(target);
     this.#showFrame($("self"), me, [this.#ownEffects.element], experience);
     this.#showFrame($("target"), target, [this.#targetEffects.element, target?.isPlayer && this.#playerActions]);
     this.#showFrame($("pet"), pet, [this.#petOrders]);
@@ -57,16 +56,16 @@ export class UnitFrames {
   #showFrame(frame, entity, footer, extraBar) {
     show(frame, entity?.id, () => [make("div", {}), ...footer]);
     if (!entity) return;
-    const { me, world } = this.#link;
+    const { me, world } = this.#client;
     const { name, build, vitals } = entity;
-    const maxima = Object.entries(build.maxResources ?? {});
+    const maxima = Object.entries(build.maxResources);
     maxima.sort(([a], [b]) => (b === world.health) - (a === world.health));
-    const bars = maxima.map(([resource, max]) => [resource, vitals.resources?.[resource] ?? 0, max]);
+    const bars = maxima.map(([resource, max]) => [resource, vitals.resources[resource] ?? 0, max]);
     if (extraBar) bars.push(extraBar);
     const title = titleOf(entity);
     const attitude = attitudeOf(entity, me);
     show(frame.firstChild, [name, title, attitude, build.level, bars], () => [
-      make("h2", {}, make("bdi", { className: attitude }, name), make("small", {}, `level ${build.level ?? 0}`)),
+      make("h2", {}, make("bdi", { className: attitude }, name), make("small", {}, `level ${build.level}`)),
       title && make("small", { className: "title" }, title),
       ...bars.map((values) => bar(...values)),
     ]);

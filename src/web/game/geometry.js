@@ -3,7 +3,7 @@
 export const distance = (a, b) => Math.hypot(a.x - b.x, a.z - b.z);
 
 /** The rectangle of ground that an object covers. */
-export function footprint({ x, z, size: { x: width = 0, z: depth = 0 } = {} }) {
+export function footprint({ position: { x, z }, size: { x: width, z: depth } }) {
   return { minX: x - width / 2, maxX: x + width / 2, minZ: z - depth / 2, maxZ: z + depth / 2 };
 }
 
@@ -11,13 +11,6 @@ export function footprint({ x, z, size: { x: width = 0, z: depth = 0 } = {} }) {
 export function distanceToFootprint({ x, z }, object) {
   const { minX, maxX, minZ, maxZ } = footprint(object);
   return Math.hypot(Math.max(minX - x, 0, x - maxX), Math.max(minZ - z, 0, z - maxZ));
-}
-
-/** Whether a step along one axis touches an object. */
-export function crossesFootprint(from, to, object) {
-  const { minX, maxX, minZ, maxZ } = footprint(object);
-  const overlaps = (start, end, min, max) => Math.max(start, end) >= min && Math.min(start, end) <= max;
-  return overlaps(from.x, to.x, minX, maxX) && overlaps(from.z, to.z, minZ, maxZ);
 }
 
 /** The heading from one point to another, in degrees. */

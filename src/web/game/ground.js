@@ -3,7 +3,7 @@
 import { fillEllipse } from "./canvas.js";
 
 export const CELLS = 32;
-export const BLOCKED = -32768;
+const BLOCKED = -32768;
 
 /** The same number from 0 to 1 for the same cell, every time. */
 function noise(x, z, salt = 0) {

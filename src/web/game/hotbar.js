@@ -10,24 +10,24 @@ export const HOTKEYS = new Map([
   ["Minus", "-"],
   ["Equal", "="],
 ]);
-const BUTTONS = [undefined, "BUTTON_SECONDARY", "BUTTON_TERTIARY"];
+const BUTTONS = ["primary", "secondary", "tertiary"];
 /** The names of the abilities that have none of their own, such as those of gear. */
 const KIND_NAMES = {
-  KIND_MELEE: "Strike",
-  KIND_SHOT: "Shoot",
-  KIND_RELOAD: "Reload",
-  KIND_BLOCK: "Block",
-  KIND_HEAL: "Heal",
-  KIND_AREA: "Blast",
+  melee: "Strike",
+  shot: "Shoot",
+  reload: "Reload",
+  block: "Block",
+  heal: "Heal",
+  area: "Blast",
 };
 
-const nameOf = ({ name, kind }) => name ?? KIND_NAMES[kind] ?? "Act";
+const nameOf = ({ name, kind }) => name || KIND_NAMES[kind] || "Act";
 
 /** Whether the player picks a point for an ability. One on a gear button goes straight to the target. */
 const needsPoint = ({ radiusM, isAimed, angleDeg, hasButton }) => radiusM && (isAimed || angleDeg) && !hasButton;
 
 /** Puts the abilities of the gear buttons in the first three slots, and the others in the slots that are left. */
-function assignSlots(abilities = []) {
+function assignSlots(abilities) {
   const others = abilities.filter(({ hasButton }) => !hasButton);
   const onButton = (button) => abilities.find((ability) => ability.hasButton && ability.button === button);
   const first = BUTTONS.map((button) => onButton(button) ?? others.shift());
@@ -35,7 +35,7 @@ function assignSlots(abilities = []) {
 }
 
 function tooltip(ability) {
-  const { cost = {}, rangeM, isAimed, castMs, cooldownMs, description } = ability;
+  const { cost, rangeM, isAimed, castMs, cooldownMs, description } = ability;
   const details = [
     ...Object.entries(cost).map(([resource, amount]) => `${amount} ${resource}`),
     isAimed && rangeM && `${Number(rangeM.toFixed(1))} m`,
@@ -54,22 +54,20 @@ function tooltip(ability) {
 export class Hotbar {
   /** The ability for which the player is choosing a point, or null. */
   aiming = null;
-  #link;
+  #client;
   #controller;
   #slots = [];
 
-  constructor(link, controller) {
-    this.#link = link;
+  constructor(client, controller) {
+    this.#client = client;
     this.#controller = controller;
-    link.on("sheet", ({ abilities }) => this.#setAbilities(abilities));
-    link.on("closed", () => this.cancelAim());
-    // Clears the slots of any earlier login.
-    this.#setAbilities(undefined);
+    client.on("sheetChanged", () => this.#setAbilities(client.sheet.abilities));
+    client.on("stateChanged", () => this.cancelAim());
   }
 
   /** Uses the ability in a slot, or starts to aim it. A second press while aiming uses it on the selected target. */
   activate(index) {
-    const ability = assignSlots(this.#link.sheet.abilities)[index];
+    const ability = assignSlots(this.#client.sheet.abilities)[index];
     if (!ability) return;
     const startsAiming = needsPoint(ability) && this.aiming?.id !== ability.id;
     this.aiming = startsAiming ? ability : null;
@@ -87,14 +85,14 @@ export class Hotbar {
   }
 
   update() {
-    const { resources } = this.#link.me.vitals;
+    const { resources } = this.#client.me.vitals;
     for (const { ability, button, timer } of this.#slots) {
-      const leftMs = this.#link.cooldownLeftMs(ability.cooldownGroup);
+      const leftMs = this.#client.cooldownLeftMs(ability.cooldownGroup);
       // Another ability of the group may have started a longer cooldown than this one's own.
-      const share = leftMs / Math.max(1, leftMs, Number(ability.cooldownMs ?? 0));
-      const isShort = ([resource, amount]) => (resources?.[resource] ?? 0) < amount;
+      const share = leftMs / Math.max(1, leftMs, ability.cooldownMs);
+      const isShort = ([resource, amount]) => (resources[resource] ?? 0) < amount;
       button.style.setProperty("--cooldown", share.toFixed(3));
-      button.classList.toggle("unaffordable", Object.entries(ability.cost ?? {}).some(isShort));
+      button.classList.toggle("unaffordable", Object.entries(ability.cost).some(isShort));
       button.classList.toggle("aiming", ability.id === this.aiming?.id);
       show(timer, leftMs > 0 && formatTimeLeft(leftMs), (text) => [text]);
     }
@@ -102,8 +100,8 @@ export class Hotbar {
   }
 
   #setAbilities(abilities) {
-    if (!abilities?.some(({ id }) => id === this.aiming?.id)) this.cancelAim();
-    show($("actions"), abilities ?? [], () => {
+    if (!abilities.some(({ id }) => id === this.aiming?.id)) this.cancelAim();
+    show($("actions"), abilities, () => {
       this.#slots = assignSlots(abilities).flatMap((ability, index) => (ability ? this.#slot(ability, index) : []));
       return this.#slots.map(({ ability, button }) => make("div", { className: "slot" }, button, tooltip(ability)));
     });

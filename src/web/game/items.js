@@ -9,7 +9,7 @@ export const dataOf = ({ data }) => (data ? JSON.parse(data) : {});
 const rounded = (amount) => Number(amount.toPrecision(6));
 
 export function itemLabel(stack, details) {
-  const name = dataOf(stack).name ?? details?.name ?? stack.item;
+  const name = dataOf(stack).name ?? (details?.name || stack.item);
   return stack.count > 1 ? `${name} ×${stack.count}` : name;
 }
 

@@ -10,76 +10,77 @@ import { UnitFrames } from "./frames.js";
 import { Hotbar } from "./hotbar.js";
 import { startInput } from "./input.js";
 import { chosenLanguage, startLanguageChoice } from "./language.js";
-import { Link } from "./link.js";
+import { MarchlandClient } from "./marchland/index.js";
+import { onNotice } from "./notices.js";
 import { Panels } from "./panels.js";
 import { Scene } from "./scene.js";
 import { secretsOf } from "./secrets.js";
 import { registerSprites } from "./sprites.js";
 import { startWindows } from "./windows.js";
 
-/** After a longer pause, as in a hidden tab, the player does not leap. */
-const MAX_FRAME_MS = 250;
+// The game keeps secrets itself, for each world that this address serves.
+const client = new MarchlandClient({ secretStore: new Map() });
 
 /** With `choice`, it goes through the lobby to another character. `secrets` are tried in turn. */
-function play(hello, secrets, choice) {
+async function play(login, secrets, choice) {
   const url = new URL("ws", location.href.replace(/^http/, "ws"));
-  const link = new Link(url, { ...hello, language: chosenLanguage(), secret: secrets[0], lobby: Boolean(choice) });
-  const controller = new PlayerController(link);
-  const scene = new Scene(link, $("world"), $("minimap"));
-  const panels = new Panels(link);
-  const frames = new UnitFrames(link);
-  const hotbar = new Hotbar(link, controller);
-  const castBar = new CastBar(link);
-  const keyDirection = startInput({ link, controller, scene, panels, hotbar });
-  startWindows(link);
-  startChat(link);
-  startAccount(link);
-  link.on("account", () => {
-    if (choice) link.send({ play: choice });
-    choice = null;
-  });
-  // For trying things in the browser's console.
-  globalThis.link = link;
+  const options = { ...login, language: chosenLanguage(), secret: secrets[0], lobby: Boolean(choice) };
+  let result = await client.join(url, options);
+  if (result.reason === "name_taken" && secrets.length > 1) return play(login, secrets.slice(1), choice);
+  if (result.ok && choice) result = await client.play(choice.name, { class: choice.class });
+  if (result.ok) return;
+  client.leave();
+  $("problem").textContent = result.detail;
+  if (result.reason === "no_invite") $("invite").parentElement.hidden = false;
+}
 
-  let isOver = false;
-  let triesNextSecret = false;
-  link.on("goodbye", ({ detail }) => {
-    $("problem").textContent = detail;
-    $("status").textContent = `Connecting… (${detail})`;
-  });
-  link.on("loginRefused", ({ reason, detail }) => {
-    triesNextSecret = reason === "REASON_NAME_TAKEN" && !link.account.kind && secrets.length > 1;
-    if (!triesNextSecret) $("problem").textContent = detail;
-    if (reason === "REASON_NO_INVITE") $("invite").parentElement.hidden = false;
-    link.close();
-  });
-  link.on("entered", () => {
-    sessionStorage.name = link.hello.name;
+/** Shows the login form, the game, or that the client is connecting. The game stays in view while it resumes. */
+function showState(state) {
+  const { classList } = document.body;
+  classList.toggle("playing", Boolean(client.me));
+  classList.toggle("connecting", state !== "playing" && state !== "disconnected");
+  if (state === "disconnected") sessionStorage.removeItem("name");
+  if (state === "playing" || state === "disconnected") $("status").textContent = "Connecting…";
+  if (state === "playing" && client.me) {
+    sessionStorage.name = client.me.name;
     $("password").value = "";
-    $("status").textContent = "Connecting…";
-    document.body.className = "playing";
-  });
-  link.on("closed", (isRetrying) => {
-    isOver = !isRetrying;
-    document.body.className = isRetrying ? "connecting" : "";
-    if (isOver) sessionStorage.removeItem("name");
-    if (triesNextSecret) play(hello, secrets.slice(1), choice);
-  });
-  document.body.className = "connecting";
+    $("problem").textContent = "";
+  }
+}
+
+function startGame() {
+  const controller = new PlayerController(client);
+  const scene = new Scene(client, $("world"), $("minimap"));
+  const panels = new Panels(client);
+  const frames = new UnitFrames(client);
+  const hotbar = new Hotbar(client, controller);
+  const castBar = new CastBar(client);
+  const keyDirection = startInput({ client, controller, scene, panels, hotbar });
+  startWindows(client);
+  startChat(client);
+  startAccount(client);
+  client.on("stateChanged", showState);
+  client.on("disconnected", ({ detail }) => $("problem").replaceChildren(detail));
+  onNotice(client, "goodbye", ({ detail }) => $("status").replaceChildren(`Connecting… (${detail})`));
+
+  // For trying things in the browser's console.
+  globalThis.client = client;
+  client.on("stateChanged", () => Object.assign(globalThis, { link: client.link }));
 
   let lastMs = performance.now();
   requestAnimationFrame(function frame() {
+    requestAnimationFrame(frame);
     const nowMs = performance.now();
-    const elapsedMs = Math.max(1, Math.min(MAX_FRAME_MS, nowMs - lastMs));
+    const elapsedS = (nowMs - lastMs) / 1000;
     lastMs = nowMs;
-    if (!isOver) requestAnimationFrame(frame);
-    if (!link.me) return;
-    controller.update(keyDirection(), scene.terrain, elapsedMs / 1000, nowMs);
-    scene.draw(controller.predicted, hotbar.aiming, elapsedMs, nowMs);
+    client.update();
+    if (!client.me) return;
+    controller.update(keyDirection(), elapsedS, nowMs);
+    scene.draw(hotbar.aiming, nowMs);
     panels.update();
     frames.update();
     hotbar.update();
-    castBar.update(nowMs);
+    castBar.update();
   });
 }
 
@@ -105,6 +106,7 @@ $("title").textContent = world.name;
 listClasses(world);
 startLanguageChoice(world.languages, async () => listClasses(await fetchWorld()));
 if (!world.guests) $("password").placeholder = "";
+startGame();
 $("login").onsubmit = (event) => {
   event.preventDefault();
   const [name, password, signUp] = [$("name").value.trim(), $("password").value, event.submitter === $("sign-up")];

@@ -22,16 +22,17 @@ function drawPileLabel(context, { name, pile }, x, baseline) {
   drawText(context, itemLabel(pile, { name }), x, description ? baseline - LINE_M : baseline, "#ffe9a8", 11);
 }
 
-export function drawNameplate(context, entity, { me, world }, nowMs) {
-  const { x, z } = entity.shown;
-  const top = z - (entity.isObject ? (entity.size.z ?? 0) / 2 : sizeM(entity)) - 0.55;
+/** `speech` is what the entity has just said, if anything. */
+export function drawNameplate(context, entity, { me, world }, speech) {
+  const { x, z } = entity.position;
+  const top = z - (entity.isObject ? entity.size.z / 2 : sizeM(entity)) - 0.55;
   if (entity.pile) return drawPileLabel(context, entity, x, top + 0.2);
   if (entity.vitals.isDead || (entity.isObject && !entity.talks)) return;
 
   const attitude = attitudeOf(entity, me);
-  const maxHealth = entity.build.maxResources?.[world.health];
+  const maxHealth = entity.build.maxResources[world.health];
   if (maxHealth && (entity.isPlayer || entity.isAttackable)) {
-    drawBar(context, x, top, (entity.vitals.resources?.[world.health] ?? 0) / maxHealth, HEALTH_COLOURS[attitude]);
+    drawBar(context, x, top, (entity.vitals.resources[world.health] ?? 0) / maxHealth, HEALTH_COLOURS[attitude]);
   }
 
   let baseline = top - 0.15;
@@ -39,16 +40,16 @@ export function drawNameplate(context, entity, { me, world }, nowMs) {
     drawText(context, text.slice(0, MAX_CHARACTERS), x, baseline, colour, sizePx);
     baseline -= LINE_M;
   };
-  const name = entity.name ?? "";
+  const { name } = entity;
   const isFriendlyPlayer = entity.isPlayer && attitude === "friendly";
   addLine(entity.talks ? `${name} …` : name, isFriendlyPlayer ? "#cfe8ff" : NAME_COLOURS[attitude], 13);
   if (titleOf(entity)) addLine(titleOf(entity), "#f0d98c", 11);
-  const cast = castOf(entity, nowMs);
+  const cast = castOf(entity);
   if (cast) {
     drawBar(context, x, baseline - 0.15, cast.progress, "#ffb13c");
     baseline -= 0.3;
-    addLine(cast.name ?? "", "#ffd9a0", 11);
+    addLine(cast.name, "#ffd9a0", 11);
   }
   baseline -= 0.2;
-  if (nowMs < entity.speech?.untilMs) addLine(entity.speech.text, "#ffffff", 14);
+  if (speech) addLine(speech, "#ffffff", 14);
 }

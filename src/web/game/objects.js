@@ -21,8 +21,8 @@ const BOULDER = [
 ];
 
 export function drawObject(context, { template, size, vitals: { isBlocking } }) {
-  const width = Math.max(MIN_SIDE_M, size.x ?? 0);
-  const depth = Math.max(MIN_SIDE_M, size.z ?? 0);
+  const width = Math.max(MIN_SIDE_M, size.x);
+  const depth = Math.max(MIN_SIDE_M, size.z);
   const sprite = (!isBlocking && spriteOf(`${template}.open`)) || spriteOf(template);
   Object.assign(context, { lineWidth: 0.05, strokeStyle: "#14180f", lineJoin: "round" });
   if (sprite) {

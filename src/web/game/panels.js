@@ -10,30 +10,33 @@ const instanceLabel = (mapId, key) => (/^\d+$/.test(key) ? `${mapId} ${key}` : `
 
 export class Panels {
   isBagOpen = false;
-  #link;
+  #client;
   #inviter = null;
 
-  constructor(link) {
-    this.#link = link;
-    link.on("invited", (name) => {
+  constructor(client) {
+    this.#client = client;
+    client.on("invited", (name) => {
       this.#inviter = name;
+    });
+    client.on("stateChanged", (state) => {
+      if (state !== "disconnected") return;
+      this.#inviter = null;
+      this.isBagOpen = false;
     });
   }
 
   update() {
-    const { me, entities, bag, trading, party, dialogue, world, instance } = this.#link;
-    show($("instance"), instance && instanceLabel(world.map.id, instance), (label) => [label]);
-    show($("party"), party.members, (names) => [
+    const { me, entities, bag, trade, party, dialogue, map, instance } = this.#client;
+    show($("instance"), instance && instanceLabel(map.id, instance), (label) => [label]);
+    show($("party"), party.id ? party.members : null, (names) => [
       make("h2", {}, "Party"),
       ...names.map((name) => make("p", {}, name)),
-      this.#requestButton("Leave", { leaveParty: true }),
+      button("Leave", () => this.#client.leaveParty()),
     ]);
-    show($("bag"), (this.isBagOpen || trading.with) && [bag, trading.with, trading.mine], () =>
-      this.#bag(bag, trading),
-    );
-    show($("trade"), trading.with && trading, () => this.#trade(trading));
+    show($("bag"), (this.isBagOpen || trade.with) && [bag, trade.with, trade.mine], () => this.#bag(bag, trade));
+    show($("trade"), trade.with && trade, () => this.#trade(trade));
     show($("dialogue"), dialogue.npc && dialogue, () => this.#dialogue(dialogue, entities.get(dialogue.npc)));
-    const requester = !trading.with && entities.get(trading.suitors?.[0]);
+    const requester = !trade.with && entities.get(trade.suitors[0]);
     show(
       $("prompt"),
       (me.vitals.isDead || requester || this.#inviter) && [me.vitals.isDead, requester?.id, this.#inviter],
@@ -41,38 +44,34 @@ export class Panels {
     );
   }
 
-  #requestButton(text, request) {
-    return button(text, () => this.#link.send(request));
-  }
-
-  #dialogue({ npc, text = "", choices = [] }, speaker) {
+  #dialogue({ npc, text, choices }, speaker) {
     return [
       make("h2", {}, speaker?.name),
       make("p", {}, text),
-      ...choices.map((choice) => this.#requestButton(choice.text, { talk: { npc, choice: choice.id } })),
-      this.#requestButton("Goodbye", { talk: {} }),
+      ...choices.map((choice) => button(choice.text, () => this.#client.talk(npc, choice.id))),
+      button("Goodbye", () => this.#client.endTalk()),
     ];
   }
 
   #prompt(me, requester) {
-    if (me.vitals.isDead) return [make("p", {}, "You have fallen."), this.#requestButton("Respawn", { respawn: true })];
+    if (me.vitals.isDead) return [make("p", {}, "You have fallen."), button("Respawn", () => this.#client.respawn())];
     if (requester) {
       return [
         make("p", {}, `${requester.name} wants to trade.`),
-        this.#requestButton("Trade", { offer: { with: requester.id } }),
+        button("Trade", () => this.#client.offerTrade(requester.id)),
       ];
     }
-    const answer = (request) => () => {
-      if (request) this.#link.send(request);
+    const answer = (joins) => () => {
+      if (joins) this.#client.joinParty(this.#inviter);
       this.#inviter = null;
     };
     const invitation = make("p", {}, `${this.#inviter} invites you to a party.`);
-    return [invitation, button("Join", answer({ joinParty: this.#inviter })), button("Decline", answer())];
+    return [invitation, button("Join", answer(true)), button("Decline", answer(false))];
   }
 
-  #bag({ stacks = [], items, size }, trading) {
+  #bag({ stacks, items, size }, trade) {
     const row = (stack) => {
-      const uses = trading.with ? this.#offers(stack, trading) : this.#uses(stack, items[stack.item], stacks);
+      const uses = trade.with ? this.#offers(stack, trade) : this.#uses(stack, items[stack.item], stacks);
       return make("li", {}, stackView(stack, items[stack.item]), ...uses);
     };
     const sorted = stacks.toSorted((a, b) => !a.worn - !b.worn || a.item.localeCompare(b.item));
@@ -82,43 +81,45 @@ export class Panels {
 
   #uses(stack, details, stacks) {
     const { slot, isConsumable, maxCount } = details;
-    if (stack.worn) return [this.#requestButton("Remove", { unequip: stack.id })];
+    if (stack.worn) return [button("Remove", () => this.#client.unequip(stack.id))];
     // The server sorts the keys of data, so equal data has equal text.
     const isAlike = ({ item, data }) => item === stack.item && data === stack.data;
     const mergeTarget = stacks.find((it) => it !== stack && isAlike(it) && it.count < maxCount);
     return [
-      slot && this.#requestButton("Wear", { equip: stack.id }),
-      isConsumable && this.#requestButton("Use", { consume: stack.id }),
-      mergeTarget && this.#requestButton("Merge", { merge: { from: stack.id, into: mergeTarget.id } }),
-      stack.count > 1 && this.#requestButton("Split", { split: { stack: stack.id, count: stack.count >> 1 } }),
-      dataOf(stack).bound ? this.#destroyButton(stack, details) : this.#requestButton("Drop", { drop: portion(stack) }),
+      slot && button("Wear", () => this.#client.equip(stack.id)),
+      isConsumable && button("Use", () => this.#client.consume(stack.id)),
+      mergeTarget && button("Merge", () => this.#client.merge(stack.id, mergeTarget.id)),
+      stack.count > 1 && button("Split", () => this.#client.split(stack.id, stack.count >> 1)),
+      dataOf(stack).bound
+        ? this.#destroyButton(stack, details)
+        : button("Drop", () => this.#client.drop(stack.id, stack.count)),
     ];
   }
 
   #destroyButton(stack, details) {
     const question = `Destroy ${itemLabel(stack, details)}?`;
-    return button("Destroy", () => confirm(question) && this.#link.send({ destroy: portion(stack) }));
+    return button("Destroy", () => confirm(question) && this.#client.destroy(stack.id, stack.count));
   }
 
-  #offers(stack, trading) {
+  #offers(stack, trade) {
     if (stack.worn || dataOf(stack).bound) return [];
-    const offered = trading.mine.stacks ?? [];
+    const offered = trade.mine.stacks;
     const rest = offered.filter(({ id }) => id !== stack.id);
     const [text, stacks] = rest.length < offered.length ? ["Keep", rest] : ["Offer", [...rest, stack]];
-    return [this.#requestButton(text, { offer: { with: trading.with, portions: stacks.map(portion) } })];
+    return [button(text, () => this.#client.offerTrade(trade.with, stacks.map(portion)))];
   }
 
   #trade({ mine, theirs, items }) {
-    const view = (stack, index) => [index > 0 && ", ", stackView(stack, items?.[stack.item])];
-    const list = ({ stacks = [] }) => (stacks.length ? stacks.flatMap(view) : ["nothing"]);
+    const view = (stack, index) => [index > 0 && ", ", stackView(stack, items[stack.item])];
+    const list = ({ stacks }) => (stacks.length ? stacks.flatMap(view) : ["nothing"]);
     const state = !theirs ? "Waiting for an answer." : mine.isAccepted ? "They have accepted." : "";
     return [
       make("h2", {}, "Trade"),
       make("p", {}, "You give ", ...list(mine), "."),
       theirs && make("p", {}, "You get ", ...list(theirs), "."),
       make("p", { className: "note" }, theirs?.isAccepted ? "You have accepted." : state),
-      theirs && !theirs.isAccepted && this.#requestButton("Accept", { accept: theirs.number ?? 0 }),
-      this.#requestButton("Cancel", { cancelTrade: true }),
+      theirs && !theirs.isAccepted && button("Accept", () => this.#client.acceptTrade()),
+      button("Cancel", () => this.#client.cancelTrade()),
     ];
   }
 }

@@ -23,7 +23,7 @@ export function hue(text) {
   return [...text].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 7);
 }
 
-export const sizeM = (entity) => (entity.pile ? 0.35 : Math.max(0.4, (entity.radiusM ?? 0) * 1.7));
+export const sizeM = (entity) => (entity.pile ? 0.35 : Math.max(0.4, entity.radiusM * 1.7));
 
 function outlinedEllipse(context, ...shape) {
   fillEllipse(context, ...shape);
@@ -31,7 +31,8 @@ function outlinedEllipse(context, ...shape) {
 }
 
 /** `swing` runs from 0 to 1 and back during an action. */
-export function drawBody(context, entity, { heading, swing, nowMs }) {
+export function drawBody(context, entity, swing, nowMs) {
+  const { heading } = entity;
   const tint = hue(entity.template);
   context.scale(sizeM(entity), sizeM(entity));
   Object.assign(context, { lineWidth: 0.09, strokeStyle: "#14180f", lineCap: "round" });
@@ -42,7 +43,8 @@ export function drawBody(context, entity, { heading, swing, nowMs }) {
   if (entity.pile) return drawPile(context, tint, nowMs);
   context.rotate((-heading * Math.PI) / 180);
   const stride = entity.isMoving ? Math.sin(nowMs / 70) * 0.35 : 0;
-  const isPersonLike = !entity.isAttackable || entity.talks || entity.build.gear || entity.vitals.faction;
+  const hasGear = Object.keys(entity.build.gear).length > 0;
+  const isPersonLike = !entity.isAttackable || entity.talks || hasGear || entity.vitals.faction;
   const isUpright = entity.heightM > 2.5 * entity.radiusM && isPersonLike;
   const draw = entity.isPlayer || isUpright ? drawHumanoid : drawQuadruped;
   draw(context, entity, tint, stride, swing);
@@ -65,7 +67,7 @@ function drawPile(context, tint, nowMs) {
 }
 
 function drawHumanoid(context, { build, name }, tint, stride, swing) {
-  const gear = build.gear ?? {};
+  const { gear } = build;
   for (const side of [-1, 1]) outlinedEllipse(context, "#4a3826", side * 0.35, side * stride, 0.24, 0.4);
   context.rotate(-swing * 0.9);
   if ("right_hand" in gear) {

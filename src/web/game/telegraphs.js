@@ -9,24 +9,24 @@ const DANGER = "#ff4a36";
 const FRIENDLY = "#7cc8ff";
 const OUT_OF_RANGE = "#ffd966";
 
-/** Draws the area of the caster's cast, if it has one. The area fills up as the cast goes on. */
-export function drawTelegraph(context, caster, { me, entities }, nowMs) {
-  const cast = castOf(caster, nowMs);
-  if (!cast?.radiusM) return;
-  const body = entities.get(cast.target) ?? caster;
+/** Draws the area of the caster's cast, if it has one. `swing` began that cast. The area fills up as it goes on. */
+export function drawTelegraph(context, caster, swing, { me, entities }) {
+  const cast = castOf(caster);
+  if (!cast || !swing?.isCast || !swing.radiusM) return;
+  const body = entities.get(swing.target) ?? caster;
   // An area round a body is measured from the body's edge.
-  const area = cast.point
-    ? { x: 0, z: 0, ...cast.point, radiusM: cast.radiusM }
-    : { ...body.shown, radiusM: cast.radiusM + (body.radiusM ?? 0) };
+  const area = swing.point
+    ? { ...swing.point, radiusM: swing.radiusM }
+    : { ...body.position, radiusM: swing.radiusM + body.radiusM };
   const colour = attitudeOf(caster, me) === "friendly" ? FRIENDLY : DANGER;
-  drawArea(context, { ...area, heading: caster.heading, angleDeg: cast.angleDeg }, colour, cast.progress);
+  drawArea(context, { ...area, heading: caster.heading, angleDeg: swing.angleDeg }, colour, cast.progress);
 }
 
 /** Draws where an ability would land if the player clicked `point`. */
-export function drawAim(context, { isAimed, radiusM, angleDeg, rangeM = 0 }, me, point) {
-  const centre = isAimed ? point : me.shown;
-  const colour = distance(me.shown, centre) > rangeM ? OUT_OF_RANGE : FRIENDLY;
-  drawArea(context, { ...centre, radiusM, angleDeg, heading: headingTo(me.shown, point) }, colour, 0);
+export function drawAim(context, { isAimed, radiusM, angleDeg, rangeM }, { position }, point) {
+  const centre = isAimed ? point : position;
+  const colour = distance(position, centre) > rangeM ? OUT_OF_RANGE : FRIENDLY;
+  drawArea(context, { ...centre, radiusM, angleDeg, heading: headingTo(position, point) }, colour, 0);
 }
 
 function drawArea(context, area, colour, progress) {
@@ -43,7 +43,7 @@ function drawArea(context, area, colour, progress) {
 function traceArea(context, { x, z, heading, angleDeg }, radiusM) {
   // A heading turns from +Z towards +X, and a canvas's angle from +X towards +Z.
   const middle = ((90 - heading) / 360) * TAU;
-  const width = ((angleDeg ?? 360) / 360) * TAU;
+  const width = ((angleDeg || 360) / 360) * TAU;
   context.beginPath();
   if (angleDeg) context.moveTo(x, z);
   context.arc(x, z, radiusM, middle - width / 2, middle + width / 2);

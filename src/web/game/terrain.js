@@ -1,12 +1,13 @@
-// A map's ground: fetched a tile at a time, and painted once.
+// The picture of a map's ground: fetched a tile at a time, and painted once.
 
 import { Art } from "./art.js";
-import { BLOCKED, CELLS, paint } from "./ground.js";
+import { CELLS, paint } from "./ground.js";
 
 const MAX_TILES = 48;
 
 export class Terrain {
   #tiles = new Map();
+  #oldTiles = new Map();
   #art;
 
   constructor(map) {
@@ -15,11 +16,11 @@ export class Terrain {
     this.#art = Art.load(map.id);
   }
 
-  /** Ground that has not arrived yet counts as open: the server has the last word anyway. */
-  isOpen(x, z) {
-    const [column, row] = [Math.floor(x / this.cellM), Math.floor(z / this.cellM)];
-    const { heights } = this.#tile(Math.floor(column / CELLS), Math.floor(row / CELLS));
-    return heights?.[(row & (CELLS - 1)) * CELLS + (column & (CELLS - 1))] !== BLOCKED;
+  /** Fetches everything again, since the world may have changed. The old pictures are drawn until the new ones come. */
+  refresh() {
+    this.#art = Art.load(this.id);
+    this.#oldTiles = this.#tiles;
+    this.#tiles = new Map();
   }
 
   /** Draws what is within `reachM` of a point, on a context that is measured in metres. */
@@ -46,15 +47,17 @@ export class Terrain {
   }
 
   #fetch(key, column, row) {
-    const tile = {};
+    const tile = { picture: this.#oldTiles.get(key)?.picture };
+    this.#oldTiles.delete(key);
     fetch(`terrain/${encodeURIComponent(this.id)}/${key}`)
       .then(async (response) => {
         const bytes = await response.arrayBuffer();
-        tile.heights = new Int16Array(bytes, 0, CELLS ** 2);
-        tile.letters = new TextDecoder().decode(bytes.slice(tile.heights.byteLength));
+        const heights = new Int16Array(bytes, 0, CELLS ** 2);
+        const letters = new TextDecoder().decode(bytes.slice(heights.byteLength));
         const cellPx = Math.ceil(Math.min(40, this.cellM * 20));
         tile.picture =
-          (await (await this.#art)?.paint(column, row)) ?? paint(tile, column * CELLS, row * CELLS, cellPx);
+          (await (await this.#art)?.paint(column, row)) ??
+          paint({ heights, letters }, column * CELLS, row * CELLS, cellPx);
       })
       .catch(() => setTimeout(() => this.#tiles.delete(key), 1000));
     return tile;

@@ -7,48 +7,43 @@ import { hue } from "./sprites.js";
 /** No text of this length is longer than the 1024 bytes that the server takes. */
 const MAX_INPUT_LENGTH = 256;
 
-export function startWindows(link) {
+export function startWindows(client) {
   const views = new Map();
-  link.on("window", (definition) => {
-    const { name, isOpen } = definition;
-    if (!isOpen) {
-      views.get(name)?.element.remove();
-      views.delete(name);
-      return;
-    }
+  client.on("windowChanged", (definition) => {
+    const { name } = definition;
     if (views.has(name)) return views.get(name).update(definition);
-    const view = new WindowView(link, name);
+    const view = new WindowView(client, name);
     views.set(name, view);
     view.update(definition);
     $("windows").append(view.element);
     view.element.scrollIntoView({ block: "nearest", inline: "nearest" });
   });
-  link.on("closed", () => {
-    views.clear();
-    $("windows").replaceChildren();
+  client.on("windowClosed", (name) => {
+    views.get(name).element.remove();
+    views.delete(name);
   });
 }
 
 class WindowView {
   element = make("section", { className: "window", role: "dialog" });
-  #link;
+  #client;
   #name;
   /** The input elements, by id. They are kept through a redraw, and so is what the player has typed. */
   #inputs = new Map();
   /** What the inputs held when a button was last pressed, by id. */
   #sent = new Map();
 
-  constructor(link, name) {
-    this.#link = link;
+  constructor(client, name) {
+    this.#client = client;
     this.#name = name;
     this.element.dataset.name = name;
   }
 
-  update({ title, widgets = [] }) {
+  update({ title, widgets }) {
     const focused = document.activeElement;
-    this.element.ariaLabel = title ?? this.#name;
+    this.element.ariaLabel = title || this.#name;
     show(this.element, [title, widgets], () => {
-      const close = button("×", () => this.#link.send({ closeWindow: this.#name }));
+      const close = button("×", () => this.#client.closeWindow(this.#name));
       close.ariaLabel = "Close";
       return [make("h2", {}, make("bdi", {}, title), close), this.#list({ widgets })];
     });
@@ -61,7 +56,7 @@ class WindowView {
 
   /** Returns null for a kind of widget that this client does not know. */
   #widget(widget) {
-    if ("text" in widget) return make("p", {}, widget.text);
+    if (widget.text !== null) return make("p", {}, widget.text);
     if (widget.item) return itemView(widget.item);
     if (widget.button) return this.#button(widget.button);
     if (widget.input) return this.#input(widget.input);
@@ -69,7 +64,7 @@ class WindowView {
     return null;
   }
 
-  #list({ isHorizontal, widgets = [] }) {
+  #list({ isHorizontal, widgets }) {
     const children = widgets.map((widget) => this.#widget(widget));
     return make("div", { className: isHorizontal ? "row" : "column" }, ...children);
   }
@@ -77,7 +72,7 @@ class WindowView {
   #button({ text, action, isEnabled }) {
     const element = button(text, () => {
       this.#sent = new Map([...this.#inputs].map(([id, input]) => [id, input.value.toWellFormed()]));
-      this.#link.send({ windowAction: { window: this.#name, action, values: Object.fromEntries(this.#sent) } });
+      this.#client.pressButton(this.#name, action, Object.fromEntries(this.#sent));
     });
     element.disabled = !isEnabled;
     return element;
@@ -87,7 +82,7 @@ class WindowView {
    * The script's `value` replaces what the player has typed only when the script changes it. A value that merely
    * repeats what a button has sent does not, because the player may have typed more since.
    */
-  #input({ id = "", label, value = "" }) {
+  #input({ id, label, value }) {
     const input = this.#inputs.get(id) ?? make("input", { maxLength: MAX_INPUT_LENGTH, autocomplete: "off" });
     const isRepeat = this.#sent.get(id) === value;
     if (input.defaultValue !== value && !isRepeat) input.value = value;
