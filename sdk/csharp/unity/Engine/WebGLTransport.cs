@@ -1,0 +1,107 @@
+#nullable enable
+
+#if UNITY_WEBGL && !UNITY_EDITOR
+using System;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Marchland
+{
+    /// <summary>
+    /// The browser's WebSocket, through Marchland.jslib. It polls, so JavaScript never calls into C#, and nothing
+    /// depends on the calling conventions that change between versions of Unity.
+    /// </summary>
+    internal sealed class WebGLTransport : ITransport
+    {
+        private readonly Uri url;
+        private readonly int socket;
+        private byte[] sending = new byte[4096];
+        private byte[] received = new byte[64 * 1024];
+
+        /// <exception cref="ArgumentException">The URL is not a WebSocket's, or the browser refuses it.</exception>
+        public WebGLTransport(Uri url)
+        {
+            if (url.Scheme is not ("ws" or "wss"))
+            {
+                throw new ArgumentException($"A browser cannot use {url.Scheme}://. Use ws:// or wss://.");
+            }
+            this.url = url;
+            socket = MarchlandOpen(Encoding.UTF8.GetBytes(url.AbsoluteUri + "\0"));
+            if (socket == 0)
+            {
+                throw new ArgumentException($"The browser refuses {url}. A page on https:// needs wss://.");
+            }
+        }
+
+        /// <summary>The results of MarchlandState.</summary>
+        private enum SocketState
+        {
+            Connecting = 0,
+            Open = 1,
+            Closed = 2,
+            Unreadable = 3,
+        }
+
+        public bool IsOpen => State == SocketState.Open;
+
+        public Result? Failure => State switch
+        {
+            SocketState.Closed =>
+                Result.Failure("connection_failed", $"The connection to {url.Authority} was refused or lost."),
+            SocketState.Unreadable => Result.Failure("malformed", "The server sent text, or a message over 16 MiB."),
+            _ => null,
+        };
+
+        private SocketState State => (SocketState)MarchlandState(socket);
+
+        public void Send(ReadOnlySpan<byte> message)
+        {
+            Reserve(ref sending, message.Length);
+            message.CopyTo(sending);
+            MarchlandSend(socket, sending, message.Length);
+        }
+
+        public bool TryReceive(out ReadOnlySpan<byte> message)
+        {
+            int length = MarchlandNextLength(socket);
+            if (length < 0)
+            {
+                message = default;
+                return false;
+            }
+            Reserve(ref received, length);
+            MarchlandReceive(socket, received);
+            message = received.AsSpan(0, length);
+            return true;
+        }
+
+        public void Dispose() => MarchlandClose(socket);
+
+        private static void Reserve(ref byte[] buffer, int length)
+        {
+            if (buffer.Length < length)
+            {
+                buffer = new byte[Math.Max(length, 2 * buffer.Length)];
+            }
+        }
+
+        [DllImport("__Internal")]
+        private static extern int MarchlandOpen(byte[] url);
+
+        [DllImport("__Internal")]
+        private static extern int MarchlandState(int id);
+
+        [DllImport("__Internal")]
+        private static extern void MarchlandSend(int id, byte[] bytes, int length);
+
+        [DllImport("__Internal")]
+        private static extern int MarchlandNextLength(int id);
+
+        [DllImport("__Internal")]
+        private static extern void MarchlandReceive(int id, [Out] byte[] destination);
+
+        [DllImport("__Internal")]
+        private static extern void MarchlandClose(int id);
+    }
+}
+#endif
