@@ -42,9 +42,15 @@
  */
 
 /**
+ * A message with every field present.
+ * @template Message
+ * @typedef {{ [Name in keyof Message]-?: NonNullable<Message[Name]> }} Complete
+ */
+
+/**
  * An `Entity` with its latest state. `x`, `y` and `z` are in metres, and `properties` are parsed from their JSON.
  * @typedef {Omit<json.Entity, "id" | "pose" | "properties"> & {
- *   id: number, pose: Required<json.Pose>, properties: Record<string, unknown>,
+ *   id: number, pose: Complete<json.Pose>, properties: Record<string, unknown>,
  *   x: number, y: number, z: number, heading: number, isMoving: boolean,
  * }} LinkEntity
  */
@@ -57,8 +63,8 @@
  * @property {unknown} [unreadable] The error from a frame that could not be read.
  */
 
-/** @typedef {Required<Omit<json.Notice, "requestId">>} Notices */
-/** @typedef {Required<Omit<json.Event, "slot">>} EntityEvents */
+/** @typedef {Complete<Omit<json.Notice, "requestId">>} Notices */
+/** @typedef {Complete<Omit<json.Event, "slot">>} EntityEvents */
 
 /**
  * The events of a `Link`, with their arguments. Each kind of `Notice` and of `Event` is one.

@@ -311,8 +311,9 @@
  *   in between.
  * @property {Array<Update>} updates New values for entities in view.
  * @property {Array<Event>} events Things that entities in view did.
- * @property {number} tick The tick that the frame shows, or 0 in a frame that has no more than notices and the player's
- *   own properties. Tick n is at n × `tick_ms` on the world's clock.
+ * @property {number} tick The tick that the frame shows, if Hello `wants_ticks` or the frame has `acknowledged_input`.
+ *   It is 0 in a frame with no more than notices and the player's own properties. Tick n is at n × `tick_ms` on the
+ *   world's clock.
  * @property {number | null} acknowledgedInput The number of the last MoveInput applied, when that changes. The player's
  *   own Pose, with this frame applied, is the result of that input and of all before it.
  */

@@ -437,6 +437,7 @@
  *   that the world lacks.
  * @property {boolean} [wantsCatalog] Asks for the Catalog, on entering and after each reload.
  * @property {boolean} [wantsTerrain] Asks for the Terrain round the player, for as long as it is in the world.
+ * @property {boolean} [wantsTicks] Asks for the `tick` in every frame that changes the view. It takes 6 bytes.
  */
 
 /**
@@ -508,8 +509,9 @@
  *   leaving in between.
  * @property {Array<Update>} [updates] New values for entities in view.
  * @property {Array<Event>} [events] Things that entities in view did.
- * @property {string} [tick] The tick that the frame shows, or 0 in a frame that has no more than notices and the
- *   player's own properties. Tick n is at n × `tick_ms` on the world's clock.
+ * @property {string} [tick] The tick that the frame shows, if Hello `wants_ticks` or the frame has
+ *   `acknowledged_input`. It is 0 in a frame with no more than notices and the player's own properties. Tick n is at n
+ *   × `tick_ms` on the world's clock.
  * @property {number} [acknowledgedInput] The number of the last MoveInput applied, when that changes. The player's own
  *   Pose, with this frame applied, is the result of that input and of all before it.
  */

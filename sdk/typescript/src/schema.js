@@ -152,6 +152,7 @@ export const MESSAGES = {
     { number: 12, name: "language", type: "string" },
     { number: 13, name: "wantsCatalog", type: "bool" },
     { number: 14, name: "wantsTerrain", type: "bool" },
+    { number: 15, name: "wantsTicks", type: "bool" },
   ],
   Play: [
     { number: 1, name: "name", type: "string" },

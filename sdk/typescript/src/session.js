@@ -101,7 +101,7 @@ export class Session {
     this.#secret = isGuest ? this.#guestSecret.loadOrCreate() : (login.secret ?? "");
     this.#onState = onState;
 
-    const hello = { ...login, secret: this.#secret, wantsCatalog: true, wantsTerrain: true };
+    const hello = { ...login, secret: this.#secret, wantsCatalog: true, wantsTerrain: true, wantsTicks: true };
     this.link = new Link(url, hello, { connect: connect ?? transport, clock });
     this.heartbeat = new Heartbeat(this.link, clock, () => this.state === "resuming" || this.#resolveLogin !== null);
     this.joined = this.#awaitLogin();

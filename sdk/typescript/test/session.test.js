@@ -32,7 +32,7 @@ test("a guest's secret is stored before it connects, and is removed when the gue
 
   scene.client.join(URL, { name: "ADA" });
   scene.server.open();
-  const hello = { version: 1, name: "ADA", secret, wantsCatalog: true, wantsTerrain: true };
+  const hello = { version: 1, name: "ADA", secret, wantsCatalog: true, wantsTerrain: true, wantsTicks: true };
   assert.deepEqual(scene.server.received, [{ hello }]);
   scene.admit();
   scene.server.notify({ account: { kind: "KIND_PASSWORD", secret: "new", revision: 1 } });
