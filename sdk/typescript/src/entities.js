@@ -2,6 +2,7 @@
 
 import { withDefaults } from "./codec.js";
 import { copyState, Entity } from "./entity.js";
+import { distance } from "./vector.js";
 
 /** @import { JsonValue } from "./entity.js" */
 /** @import { Raise } from "./events.js" */
@@ -9,11 +10,14 @@ import { copyState, Entity } from "./entity.js";
 /** @import * as json from "./proto-json.js" */
 
 /**
- * What identifies an entity from one connection to the next. A player gets a new id each time that it enters.
- * @param {{ isPlayer?: boolean, name?: string, id?: number, template?: string }} entity
+ * Whether an announcement is surely of an entity from an earlier connection. A player gets a new id each time that it
+ * enters, but keeps its name.
+ * @param {Entity} entity
+ * @param {Pick<json.Entity, "isPlayer" | "name" | "id" | "template">} announced
  */
-function identityOf({ isPlayer, name = "", id, template = "" }) {
-  return isPlayer ? `player ${name}` : `${id} ${template}`;
+function isSame(entity, { isPlayer = false, name = "", id, template = "" }) {
+  if (entity.isPlayer !== isPlayer) return false;
+  return isPlayer ? entity.name === name : entity.id === id && entity.template === template;
 }
 
 export class Entities {
@@ -24,10 +28,12 @@ export class Entities {
   #raise;
   #readClockMs;
   /**
-   * The entities of an earlier connection that the current one has not announced, by identity.
-   * @type {Map<string, Entity>}
+   * The entities of an earlier connection that the current one has not announced.
+   * @type {Set<Entity>}
    */
-  #stale = new Map();
+  #stale = new Set();
+  /** Whether the player has come back under a new id, so that the server may have restarted. */
+  #mayHaveRestarted = false;
   /**
    * What the current frame announces.
    * @type {json.Entity[]}
@@ -51,8 +57,9 @@ export class Entities {
     link.on("frame", ({ entered = [] }) => {
       this.#announced = entered;
     });
-    link.on("entered", () => {
-      for (const entity of this.byId.values()) this.#stale.set(identityOf(entity), entity);
+    link.on("entered", ({ id }) => {
+      this.#mayHaveRestarted = id !== this.me?.id;
+      for (const entity of this.byId.values()) this.#stale.add(entity);
     });
     link.on("appeared", (source) => this.#add(source, source.id === readOwnId()));
     link.on("vanished", (source) => this.#remove(this.of(source)));
@@ -84,12 +91,12 @@ export class Entities {
    * @param {LinkEntity | undefined} ownSource
    */
   dropStale(ownSource) {
-    for (const entity of this.#stale.values()) this.#remove(entity);
+    for (const entity of this.#stale) this.#remove(entity);
     if (this.me && ownSource) this.#setProperties(this.me, ownSource, Object.keys(this.me.properties));
   }
 
   clear() {
-    for (const entity of new Set([...this.byId.values(), ...this.#stale.values()])) this.#remove(entity);
+    for (const entity of new Set([...this.byId.values(), ...this.#stale])) this.#remove(entity);
   }
 
   /**
@@ -97,9 +104,11 @@ export class Entities {
    * @param {boolean} isMe
    */
   #add(source, isMe) {
-    const kept = this.#stale.get(identityOf(source));
-    this.#stale.delete(identityOf(source));
-    if (kept) this.#unlist(kept);
+    const kept = [...this.#stale].find((entity) => isSame(entity, source)) ?? this.#findPredecessor(source);
+    if (kept) {
+      this.#unlist(kept);
+      this.#stale.delete(kept);
+    }
     this.#vacate(source.id);
 
     const entity = kept ?? new Entity(this.#readClockMs);
@@ -118,15 +127,31 @@ export class Entities {
   }
 
   /**
+   * A restart gives NPCs and objects new ids, so each takes over the nearest stale one of its template and name.
+   * @param {LinkEntity} source
+   */
+  #findPredecessor(source) {
+    if (!this.#mayHaveRestarted || source.isPlayer || source.pile) return undefined;
+    const { name = "", template = "" } = source;
+    const alike = [...this.#stale].filter((entity) => entity.template === template && entity.name === name);
+    const free = alike.filter((entity) => !entity.isPlayer && !entity.pile && !this.#isAnnounced(entity));
+    return free.sort((a, b) => distance(a.serverPosition, source) - distance(b.serverPosition, source)).at(0);
+  }
+
+  /** @param {Entity} entity */
+  #isAnnounced(entity) {
+    return this.#announced.some((announced) => isSame(entity, announced));
+  }
+
+  /**
    * Frees an id that a stale entity holds. That entity leaves, unless it is about to be announced under a new id.
    * @param {number} id
    */
   #vacate(id) {
     const holder = this.byId.get(id);
     if (!holder) return;
-    const identity = identityOf(holder);
-    const isExpected = holder === this.me || this.#announced.some((other) => identityOf(other) === identity);
-    if (isExpected && this.#stale.has(identity)) this.#unlist(holder);
+    const isExpected = holder === this.me || this.#isAnnounced(holder);
+    if (isExpected && this.#stale.has(holder)) this.#unlist(holder);
     else this.#remove(holder);
   }
 
@@ -138,7 +163,7 @@ export class Entities {
   /** @param {Entity} entity */
   #remove(entity) {
     this.#unlist(entity);
-    this.#stale.delete(identityOf(entity));
+    this.#stale.delete(entity);
     if (entity === this.me) this.me = null;
     this.#raise("entityLeft", entity);
   }

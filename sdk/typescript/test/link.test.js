@@ -16,21 +16,19 @@ function start() {
 
 test("link.js works alone, and speaks JSON over a WebSocket that the server pings", async (context) => {
   const sockets = [];
-  context.mock.property(
-    globalThis,
-    "WebSocket",
-    class {
-      static OPEN = 1;
-      readyState = 1;
-      sent = [];
-      constructor(...target) {
-        sockets.push(Object.assign(this, { target }));
-      }
-      send(text) {
-        this.sent.push(text);
-      }
-    },
-  );
+  const { WebSocket } = globalThis;
+  context.after(() => Object.assign(globalThis, { WebSocket }));
+  globalThis.WebSocket = class {
+    static OPEN = 1;
+    readyState = 1;
+    sent = [];
+    constructor(...target) {
+      sockets.push(Object.assign(this, { target }));
+    }
+    send(text) {
+      this.sent.push(text);
+    }
+  };
   // A module with no address of its own cannot import a neighbour.
   const source = readFileSync(`${import.meta.dirname}/../src/link.js`, "base64");
   const alone = await import(`data:text/javascript;base64,${source}`);

@@ -61,6 +61,20 @@ test("a resume keeps the objects, also when their ids change places, and drops t
   assert.deepEqual(events, [["entityLeft", "Cy"]]);
 });
 
+test("NPCs with new ids take over the nearest of their kind after a restart, but not after a mere drop", () => {
+  for (const [ownId, expected] of [
+    [11, [13, 12]],
+    [1, [2, 3]],
+  ]) {
+    const scene = Scene.joined([player(0, 1, "Ada"), npc(1, 2, "rat", at(2, 2)), npc(2, 3, "rat", at(9, 9))]);
+    const [, ...rats] = scene.client.entities.values();
+    scene.reconnect();
+    scene.admit([player(0, ownId, "Ada"), npc(1, 12, "rat", at(8, 8)), npc(2, 13, "rat", at(3, 3))]);
+    const ids = rats.map(({ id }) => id);
+    assert.deepEqual(ids, expected);
+  }
+});
+
 test("a second drop keeps the entities that the first resume had not yet been told of", () => {
   const scene = Scene.joined([player(0, 1, "Ada"), npc(1, 2, "rat")]);
   const events = scene.record("entityEntered", "entityLeft");
