@@ -6,6 +6,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=zones/demo");
     println!("cargo::rerun-if-changed=zones/starter");
     println!("cargo::rerun-if-changed=src/web");
+    println!("cargo::rerun-if-changed=sdk/godot/addons");
+    println!("cargo::rerun-if-changed=sdk/godot/sample");
+    println!("cargo::rerun-if-changed=sdk/typescript/src");
     println!("cargo::rerun-if-changed=src/script/standard_modules");
     let native = protox::Compiler::new(["proto"])?.open_file("native.proto")?.encode_file_descriptor_set();
     std::fs::write(std::path::Path::new(&std::env::var("OUT_DIR")?).join("native.descriptors"), native)?;

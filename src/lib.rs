@@ -52,6 +52,7 @@ pub use self::endpoint::Endpoint;
 pub use self::model::{Rect, Spawn};
 pub use self::nav::{Budget, MapError, NoPath, Path, Terrain, Walk};
 // For the tests that play that game's client. It is no part of the API.
+pub use self::net::NetworkConditions;
 #[doc(hidden)]
 pub use self::protocol::l2unity::packets as l2unity;
 pub use self::protocol::native::wire;

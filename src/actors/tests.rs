@@ -61,6 +61,7 @@ async fn start_with_player(store: impl Store + 'static, shutdown: &Shutdown) -> 
         refusal_quota: quotas.refusals,
         proxies: TrustedProxies::default(),
         tls: None,
+        simulated_network: None,
         timeout: Duration::from_secs(60),
         encode_refusal: Box::new(|_| Vec::new()),
     };

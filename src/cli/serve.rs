@@ -8,7 +8,9 @@ use std::process::ExitCode;
 use std::thread;
 use std::time::Duration;
 
-use marchland::{Addresses, Cluster, Config, Content, IpNet, Listener, Server, TOKEN_FILE, Tls};
+use marchland::{
+    Addresses, Cluster, Config, Content, IpNet, Listener, NetworkConditions, Server, TOKEN_FILE, Tls,
+};
 use tracing::error;
 use tracing_subscriber::filter::Targets;
 
@@ -33,6 +35,9 @@ pub struct Options {
     /// Reloads the world whenever its files change
     #[arg(long, env = "MARCHLAND_WATCH", value_parser = clap::builder::BoolishValueParser::new())]
     watch: bool,
+    /// For development: slows players' connections in each direction, like delay=150ms,jitter=30ms,loss=1%
+    #[arg(long, env = "MARCHLAND_SIMULATE_NETWORK", value_name = "SETTINGS")]
+    simulate_network: Option<NetworkConditions>,
     /// Worker threads [default: one for every core but one]
     #[arg(long, env = "MARCHLAND_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -155,6 +160,7 @@ impl Options {
         let mut config = Config::new(&self.data.path);
         config.threads = self.threads.and_then(NonZeroU16::new).unwrap_or(config.threads);
         config.watches_files = self.watch;
+        config.simulated_network = self.simulate_network;
         if let (Some(node), Some(nats), Some(postgres)) = (&self.node, &self.nats, self.postgres.endpoint()) {
             config.cluster = Some(Cluster::new(node, endpoint(nats, &self.nats_ca), postgres));
         }

@@ -4,7 +4,7 @@ use bytes::{Buf, BytesMut};
 use prost::Message;
 use tokio_util::codec::{Decoder, Encoder};
 
-use super::{ClientError, Request};
+use super::ClientError;
 use crate::protocol::native::split_frame;
 use crate::wire::{ClientMessage, ServerFrame};
 
@@ -34,11 +34,11 @@ impl Decoder for Codec {
     }
 }
 
-impl Encoder<Request> for Codec {
+impl Encoder<ClientMessage> for Codec {
     type Error = ClientError;
 
-    fn encode(&mut self, request: Request, out: &mut BytesMut) -> Result<(), ClientError> {
-        ClientMessage::from(request).encode_length_delimited(out).expect("a BytesMut grows to fit");
+    fn encode(&mut self, message: ClientMessage, out: &mut BytesMut) -> Result<(), ClientError> {
+        message.encode_length_delimited(out).expect("a BytesMut grows to fit");
         Ok(())
     }
 }

@@ -34,7 +34,7 @@ use tokio_util::codec::Framed;
 use self::codec::Codec;
 pub use self::request::Request;
 pub use self::view::{News, View};
-use crate::wire::{Goodbye, Hello, LoginRefused, Play, notice};
+use crate::wire::{ClientMessage, Goodbye, Hello, LoginRefused, Play, Refused, notice};
 
 const JOIN_TIMEOUT: Duration = Duration::from_secs(60);
 /// The time between two keep-alives, until the world has given its idle timeout.
@@ -62,6 +62,12 @@ pub enum ClientError {
     /// What the server sent is not the native protocol.
     #[error("the server broke the protocol: {0}")]
     Protocol(String),
+    /// The server is from before request ids, so it would never answer.
+    #[error("the server is too old to answer requests by id")]
+    ServerTooOld,
+    /// The request is of a kind that gets no answer by id, such as a ping. It has not been sent.
+    #[error("this kind of request gets no answer by id; use `send`")]
+    NotAnswerable,
 }
 
 trait Stream: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
@@ -76,6 +82,7 @@ pub struct Client {
     /// News that the caller has not taken yet, from frames that are already applied to the view.
     news: VecDeque<News>,
     last_sent_at: Instant,
+    last_request_id: u32,
     logs_out_on_drop: bool,
 }
 
@@ -99,8 +106,15 @@ impl Client {
         let view = View::default();
         let news = VecDeque::new();
         let is_for_lobby = hello.lobby;
-        let mut client =
-            Self { stream, view, secret, news, last_sent_at: Instant::now(), logs_out_on_drop: true };
+        let mut client = Self {
+            stream,
+            view,
+            secret,
+            news,
+            last_sent_at: Instant::now(),
+            last_request_id: 0,
+            logs_out_on_drop: true,
+        };
         let is_logged_in =
             |view: &View| if is_for_lobby { view.account().is_some() } else { view.me().is_some() };
         client.log_in(Request::Hello(hello), is_logged_in).await.map(|()| client)
@@ -133,8 +147,35 @@ impl Client {
 
     /// Sends one request.
     pub async fn send(&mut self, request: Request) -> Result<(), ClientError> {
-        self.last_sent_at = Instant::now();
-        self.stream.send(request).await
+        self.send_message(request.into()).await
+    }
+
+    /// Sends a request with a new id, and returns the id. A [`News::Answer`] repeats it.
+    pub async fn begin(&mut self, request: Request) -> Result<u32, ClientError> {
+        if request.ignores_request_id() {
+            return Err(ClientError::NotAnswerable);
+        } else if self.view.account().is_some_and(|account| account.revision == 0) {
+            return Err(ClientError::ServerTooOld);
+        }
+        let request_id = self.last_request_id.checked_add(1).unwrap_or(1);
+        self.last_request_id = request_id;
+        self.send_message(ClientMessage { kind: Some(request), request_id }).await?;
+        Ok(request_id)
+    }
+
+    /// Sends a request, and waits for its answer. [`Client::next`] still gives the news that comes meanwhile. If the
+    /// connection fails first, the request may or may not have been carried out.
+    pub async fn request(&mut self, request: Request) -> Result<Result<(), Refused>, ClientError> {
+        let request_id = self.begin(request).await?;
+        let answer = |news: &News| match news {
+            News::Answer(id, outcome) if *id == request_id => Some(outcome.clone()),
+            _ => None,
+        };
+        loop {
+            if let Some(outcome) = self.read_and_find(answer).await? {
+                return Ok(outcome);
+            }
+        }
     }
 
     /// Waits for the next piece of news, and keeps the connection alive meanwhile. It is cancel safe.
@@ -158,6 +199,25 @@ impl Client {
         Ok(())
     }
 
+    async fn send_message(&mut self, message: ClientMessage) -> Result<(), ClientError> {
+        self.last_sent_at = Instant::now();
+        self.stream.send(message).await
+    }
+
+    /// Reads one frame, and returns what `find` first picks from its news. All the news stays queued.
+    async fn read_and_find<T>(
+        &mut self,
+        find: impl Fn(&News) -> Option<T>,
+    ) -> Result<Option<T>, ClientError> {
+        let seen = self.news.len();
+        self.read_frame().await?;
+        let found = self.news.range(seen..).find_map(|news| match news {
+            News::Notice(notice::Kind::Goodbye(why)) => Some(Err(ClientError::Goodbye(why.clone()))),
+            news => find(news).map(Ok),
+        });
+        found.transpose()
+    }
+
     async fn log_in(
         &mut self,
         request: Request,
@@ -167,18 +227,12 @@ impl Client {
         self.send(request).await.ok();
         let wait = async {
             while !is_logged_in(&self.view) {
-                let seen = self.news.len();
-                self.read_frame().await?;
-                for news in self.news.range(seen..) {
-                    match news {
-                        News::Notice(notice::Kind::LoginRefused(why)) => {
-                            return Err(ClientError::Refused(why.clone()));
-                        }
-                        News::Notice(notice::Kind::Goodbye(why)) => {
-                            return Err(ClientError::Goodbye(why.clone()));
-                        }
-                        _ => {}
-                    }
+                let refusal = self.read_and_find(|news| match news {
+                    News::Notice(notice::Kind::LoginRefused(why)) => Some(why.clone()),
+                    _ => None,
+                });
+                if let Some(why) = refusal.await? {
+                    return Err(ClientError::Refused(why));
                 }
             }
             Ok(())
@@ -214,7 +268,7 @@ impl Drop for Client {
     fn drop(&mut self) {
         if self.logs_out_on_drop {
             // `drop` cannot wait. If the logout cannot be sent at once, the server treats the client as cut off.
-            tokio::task::unconstrained(self.stream.send(Request::LogOut(true))).now_or_never();
+            tokio::task::unconstrained(self.stream.send(Request::LogOut(true).into())).now_or_never();
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Shorthands for the messages that a client sends.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
+use crate::model::bearing;
 use crate::wire::{
-    Animation, Button, Channel, Chat, ClientMessage, Custom, Hello, Merge, NewPassword, Order, PetOrder,
-    Play, Portion, Proposal, Report, Sheet, Stack, Talk, VERSION, WindowAction, client_message, pet_order,
+    Animation, Button, Channel, Chat, ClientMessage, Custom, Hello, Merge, MoveInput, NewPassword, Order,
+    PetOrder, Play, Portion, Proposal, Report, Sheet, Stack, Talk, VERSION, WindowAction, client_message,
+    pet_order,
 };
 
 /// Something that a client asks of the server. A `Vec3` becomes a `Point` with `into`.
@@ -44,6 +46,20 @@ impl Hello {
         self
     }
 
+    /// Asks for the world's items, abilities and effects, which [`View::catalog`](super::View::catalog) then has.
+    #[must_use]
+    pub fn with_catalog(mut self) -> Self {
+        self.wants_catalog = true;
+        self
+    }
+
+    /// Asks for the tick in every frame, which [`View::tick`](super::View::tick) then has.
+    #[must_use]
+    pub fn with_ticks(mut self) -> Self {
+        self.wants_ticks = true;
+        self
+    }
+
     /// Makes the login stop in the lobby.
     #[must_use]
     pub fn for_lobby(mut self) -> Self {
@@ -67,6 +83,19 @@ impl Stack {
 }
 
 impl client_message::Kind {
+    /// A numbered movement input, which faces the way that it goes. An `offset` of zero stops. `seen_tick` is
+    /// [`View::tick`](super::View::tick).
+    pub fn move_by(number: u32, offset: Vec3, seen_tick: u64) -> Self {
+        let heading = bearing(offset.xz());
+        Self::MoveInput(MoveInput {
+            number,
+            offset: Some(offset.into()),
+            heading,
+            stops: offset == Vec3::ZERO,
+            seen_tick,
+        })
+    }
+
     /// Speaks to everyone in view.
     pub fn say(text: &str) -> Self {
         Self::chat(Channel::Say, "", text)
@@ -189,6 +218,6 @@ impl client_message::Kind {
 
 impl From<Request> for ClientMessage {
     fn from(request: Request) -> Self {
-        Self { kind: Some(request) }
+        Self { kind: Some(request), request_id: 0 }
     }
 }

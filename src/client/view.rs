@@ -1,14 +1,15 @@
 //! What a client knows of the world, and how each frame changes it. It does no I/O.
 
 use std::collections::{BTreeMap, HashMap};
+use std::mem;
 
 use glam::Vec3;
 
 use super::ClientError;
 use crate::protocol::native::MotionDelta;
 use crate::wire::{
-    Account, Bag, Channels, Cooldowns, Dialogue, Entered, Entity, Party, ServerFrame, Sheet, Stack, Trading,
-    Window, event, notice,
+    Account, Bag, Catalog, Channels, Cooldowns, Dialogue, Entered, Entity, Notice, Party, Refused,
+    ServerFrame, Sheet, Stack, Trading, Window, event, notice,
 };
 
 /// One thing that a frame said. Entities are named by their ids.
@@ -17,6 +18,8 @@ use crate::wire::{
 pub enum News {
     /// Something for this player, or for everyone.
     Notice(notice::Kind),
+    /// The answer to the request with this id.
+    Answer(u32, Result<(), Refused>),
     /// An entity came into view.
     Appeared(i32),
     /// An entity left the view. This is how it was last seen.
@@ -45,11 +48,31 @@ pub struct View {
     channels: Channels,
     instance: String,
     windows: BTreeMap<String, Window>,
+    catalog: Option<Catalog>,
+    /// The parts of the next catalog that have come so far.
+    partial_catalog: Catalog,
+    tick: u64,
+    acknowledged_input: Option<u32>,
     entities_by_slot: HashMap<u32, Entity, rustc_hash::FxBuildHasher>,
     slot_by_id: HashMap<i32, u32, rustc_hash::FxBuildHasher>,
 }
 
 impl View {
+    /// The last tick that a frame has named. Every frame does so if the login asked for ticks.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The number of the last movement input that the player's position includes.
+    pub fn acknowledged_input(&self) -> Option<u32> {
+        self.acknowledged_input
+    }
+
+    /// The world's items, abilities and effects, once a login that asked for them has been sent them all.
+    pub fn catalog(&self) -> Option<&Catalog> {
+        self.catalog.as_ref()
+    }
+
     /// The key of the instance that the player is in; `None` in the open world.
     pub fn instance(&self) -> Option<&str> {
         Some(self.instance.as_str()).filter(|key| !key.is_empty())
@@ -133,10 +156,19 @@ impl View {
 
     /// Applies a frame, and passes each piece of news in it to `on_news`.
     pub fn apply(&mut self, frame: ServerFrame, mut on_news: impl FnMut(News)) -> Result<(), ClientError> {
-        for notice in frame.notices.into_iter().filter_map(|notice| notice.kind) {
-            self.apply_notice(&notice);
-            on_news(News::Notice(notice));
+        for Notice { kind, request_id } in frame.notices {
+            match (kind, request_id) {
+                (None, _) => {}
+                (Some(notice::Kind::Done(_)), 1..) => on_news(News::Answer(request_id, Ok(()))),
+                (Some(notice::Kind::Refused(why)), 1..) => on_news(News::Answer(request_id, Err(why))),
+                (Some(notice), _) => {
+                    self.apply_notice(&notice);
+                    on_news(News::Notice(notice));
+                }
+            }
         }
+        self.tick = self.tick.max(frame.tick);
+        self.acknowledged_input = frame.acknowledged_input.or(self.acknowledged_input);
         let mut steps = frame.steps.into_iter();
         while steps.len() > 0 {
             let step = MotionDelta::decode(&mut steps)
@@ -213,7 +245,20 @@ impl View {
             }
             (notice::Kind::Window(window), _) => _ = self.windows.remove(&window.name),
             (notice::Kind::Party(party), _) => self.party.clone_from(party),
+            (notice::Kind::Catalog(part), _) => self.add_catalog_part(part.clone()),
             _ => {}
+        }
+    }
+
+    fn add_catalog_part(&mut self, Catalog { part, is_last, items, abilities, effects }: Catalog) {
+        if part == 0 {
+            self.partial_catalog = Catalog::default();
+        }
+        self.partial_catalog.items.extend(items);
+        self.partial_catalog.abilities.extend(abilities);
+        self.partial_catalog.effects.extend(effects);
+        if is_last {
+            self.catalog = Some(mem::take(&mut self.partial_catalog));
         }
     }
 

@@ -48,6 +48,7 @@ pub struct InfrequentFields {
     target: Option<Option<EntityId>>,
     events: Option<SequenceBuffer<(u64, Event)>>,
     state: Option<PrivateStateDelta>,
+    pending_route: Option<Option<Seq>>,
     notices: Option<SequenceBuffer<Notice>>,
     input_zone: Option<ZoneId>,
 }
@@ -105,7 +106,8 @@ impl EntityDelta {
             ..InfrequentFields::default()
         };
         let applied = old_private.as_ref().zip(new.private.as_ref()).and_then(|(old, new)| {
-            let OwnerOnlyState { character: _, state, applied, notices, input_zone } = new;
+            let OwnerOnlyState { character: _, state, applied, pending_route, notices, input_zone } = new;
+            infrequent_fields.pending_route = if_changed(&old.pending_route, pending_route);
             infrequent_fields.state = PrivateStateDelta::between(&old.state, state);
             infrequent_fields.notices = if_changed(&old.notices, notices);
             infrequent_fields.input_zone = if_changed(&old.input_zone, input_zone);
@@ -123,8 +125,18 @@ impl EntityDelta {
                 (last_index, motion, applied, infrequent_fields)
             }
         };
-        let InfrequentFields { epoch, info, vitals, properties, target, events, state, notices, input_zone } =
-            infrequent_fields.map(|it| *it).unwrap_or_default();
+        let InfrequentFields {
+            epoch,
+            info,
+            vitals,
+            properties,
+            target,
+            events,
+            state,
+            pending_route,
+            notices,
+            input_zone,
+        } = infrequent_fields.map(|it| *it).unwrap_or_default();
         let SnapshotEntity { mut entity, mut private } = last.entities().get(last_index)?.clone();
         replace_if_some(&mut entity.motion, motion);
         replace_if_some(&mut entity.epoch, epoch);
@@ -138,6 +150,7 @@ impl EntityDelta {
             if let Some(delta) = state {
                 delta.apply(Arc::make_mut(&mut private.state));
             }
+            replace_if_some(&mut private.pending_route, pending_route);
             replace_if_some(&mut private.notices, notices);
             replace_if_some(&mut private.input_zone, input_zone);
         }

@@ -39,7 +39,7 @@ pub use self::zone_host::ZoneHost;
 /// The version of the protocol between nodes, which must be the same on all of them. Nodes send each other the types
 /// of `model`, `zone` and this module as those are declared, so the version rises whenever such a type changes its
 /// shape or meaning. A test replays messages that were recorded under this version.
-pub const PROTOCOL: u32 = 5;
+pub const PROTOCOL: u32 = 6;
 
 /// Encodes plain data in the form in which it passes between nodes.
 pub fn encode(value: &impl serde::Serialize) -> Vec<u8> {

@@ -16,7 +16,10 @@ pub enum CloseReason {
     Broken(String),
     #[error("malformed frame: {0}")]
     Malformed(String),
-    #[error("this server speaks protocol version {supported}, not {asked}")]
+    #[error(
+        "this server speaks protocol version {supported}, not {asked}: the {} is too old",
+        if .asked < .supported { "client" } else { "server" }
+    )]
     Version { asked: u32, supported: u32 },
     #[error("nothing was received for {0} s")]
     Idle(u32),

@@ -98,6 +98,14 @@ pub struct Swing {
     pub waited_ms: u64,
 }
 
+/// What everyone in view is shown of a cast under way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cast {
+    pub ability: Arc<str>,
+    pub duration_ms: u32,
+    pub ends_ms: u64,
+}
+
 /// Who is behind a hit or an effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attacker {

@@ -6,8 +6,8 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AbilityRequest, EntityId, Json, Message, PartyId, PetOrder, Place, Refusal, ScriptCommand, Seq,
-    SessionId, StackId, Text,
+    AbilityRequest, Answer, EntityId, Json, Message, MoveInput, PartyId, PetOrder, Place, ScriptCommand, Seq,
+    SessionId, StackId,
 };
 
 /// An entry of the numbered stream that a session sends to the zone that owns its player.
@@ -22,6 +22,8 @@ pub enum Command {
 pub enum ClientCommand {
     /// The client moved itself, and claims to be here.
     MoveTo(Vec3),
+    /// The client has moved itself by an offset, which the server applies as far as the rules allow.
+    MoveBy(MoveInput),
     /// The server runs the player in this direction until told otherwise. Zero stops the player.
     Steer(Vec2),
     /// The server finds a route and runs the player along it.
@@ -128,9 +130,12 @@ impl From<ServerCommand> for Command {
 impl ClientCommand {
     pub fn action(&self) -> Action {
         match self {
-            Self::MoveTo(_) | Self::Steer(_) | Self::GoTo(_) | Self::Turn(_) | Self::ShowDirection(_) => {
-                Action::Move
-            }
+            Self::MoveTo(_)
+            | Self::MoveBy(_)
+            | Self::Steer(_)
+            | Self::GoTo(_)
+            | Self::Turn(_)
+            | Self::ShowDirection(_) => Action::Move,
             Self::Animate { .. } => Action::Animate,
             Self::Say(_) => Action::Chat,
             Self::Target(_) => Action::Target,
@@ -151,6 +156,7 @@ impl ClientCommand {
     pub fn is_finite(&self) -> bool {
         match self {
             Self::MoveTo(point) | Self::GoTo(point) | Self::ShowDirection(point) => point.is_finite(),
+            Self::MoveBy(input) => input.offset.is_finite() && input.heading.is_finite(),
             Self::Steer(direction) => direction.is_finite(),
             Self::Turn(value) | Self::Animate { value, .. } => value.is_finite(),
             Self::UseAbility(request) | Self::AutoAttack(request) => {
@@ -204,12 +210,9 @@ pub enum Notice {
     /// The claimed position was not legal; this is the real one.
     Corrected(Place),
     Teleported(Place),
-
-    Refused(Action, Refusal),
-    /// A script has refused the request, for this reason.
-    Denied(Action, Text),
-    /// An item command, a trade or a script has completed, and its changes are on disk.
-    Done(Action),
+    /// The end of the command with this number or, with `None`, of something that no command is waiting for. A zone
+    /// reports success only for items, scripts and completed trades.
+    Answer(Option<Seq>, Answer),
     Message(Message),
     /// A message from a script to the client.
     Custom {

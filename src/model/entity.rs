@@ -7,7 +7,7 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Ability, ActiveEffect, Button, EffectSummary, EntityId, Epoch, Hit, Json, Object, Outcome, PartyId,
+    Ability, ActiveEffect, Button, Cast, EffectSummary, EntityId, Epoch, Hit, Json, Object, Outcome, PartyId,
     PetOwner, Pile, Place, SequenceBuffer, Text, ZoneId, forward,
 };
 
@@ -236,6 +236,7 @@ pub struct Vitals {
     pub resources: Values<u32>,
     pub death: Option<Death>,
     pub effects: Vec<EffectSummary>,
+    pub cast: Option<Cast>,
     /// Whether the entity is auto-attacking.
     pub is_attacking: bool,
     pub party: Option<PartyId>,

@@ -7,13 +7,13 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Account, AccountUpdate, AuthRequest, CharacterGrant, CharacterId, ChatLine, CloseReason, Command,
-    Credential, DueJobs, EntityId, Epoch, GroundUpdate, HubId, Instance, Inventory, KillResult, Login,
-    LoginOutcome, LoginRefusal, Message, Name, Notice, ObjectUpdate, OnlinePlayer, Ownership, Party,
-    PartyRequest, PendingTakeover, Place, Player, Publication, ReadRequest, ReadResponse, Refusal,
-    ReplicaOwner, RequestId, Requester, SaveEntry, SavedState, Seq, ServerCommand, SessionHandoff, SessionId,
-    Snapshot, Spawn, SpawnEntry, SpawnList, SpawnSlot, Strike, TableReplicas, TaskId, Transaction, ZoneId,
-    ZoneIncarnation,
+    Account, AccountUpdate, Answer, AuthRequest, CharacterGrant, CharacterId, ChatLine, ClientRequestId,
+    CloseReason, Command, Credential, DueJobs, EntityId, Epoch, GroundUpdate, HubId, Instance, Inventory,
+    KillResult, Login, LoginOutcome, LoginRefusal, Message, Name, Notice, ObjectUpdate, OnlinePlayer,
+    Ownership, Party, PartyRequest, PendingTakeover, Place, Player, Publication, ReadRequest, ReadResponse,
+    Refusal, ReplicaOwner, RequestId, Requester, SaveEntry, SavedState, Seq, ServerCommand, SessionHandoff,
+    SessionId, Snapshot, Spawn, SpawnEntry, SpawnList, SpawnSlot, Strike, TableReplicas, TaskId, Transaction,
+    ZoneId, ZoneIncarnation,
 };
 
 /// A message with the address of the actor that it is for.
@@ -144,6 +144,8 @@ pub enum ToSession {
     /// The character's owner has authenticated on another connection, and is waiting to take over.
     Yield(PendingTakeover),
     Notice(Notice),
+    /// The directory's answer to a whisper or a party request that has this id.
+    Answer(ClientRequestId, Answer),
     Close(CloseReason),
     /// The names of the characters that the account now ignores.
     Ignore(Vec<Arc<str>>),
@@ -180,12 +182,14 @@ pub enum ToDirectory {
     Said(ChatLine),
     Whisper {
         session: SessionId,
+        request_id: Option<ClientRequestId>,
         from: Arc<str>,
         to: Name,
         text: Arc<str>,
     },
     Party {
         session: SessionId,
+        request_id: Option<ClientRequestId>,
         from: Name,
         request: PartyRequest,
     },

@@ -16,6 +16,13 @@ pub enum IdempotencyKey {
     ServerInitiated(Seq),
 }
 
+impl IdempotencyKey {
+    /// The number of the command that caused the transaction, if one did.
+    pub fn command(self) -> Option<Seq> {
+        if let Self::Command(seq) = self { Some(seq) } else { None }
+    }
+}
+
 /// The idempotency keys of this login's committed transactions, as far back as any can be replayed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AppliedKeys {

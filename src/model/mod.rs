@@ -6,6 +6,7 @@
 mod ability;
 mod account;
 mod admin_command;
+mod answer;
 mod call;
 mod character;
 mod chat;
@@ -67,11 +68,12 @@ pub use account::{
 pub use admin_command::{
     AccountAdminCommand, AdminCommand, CharacterAdminCommand, LoginPolicyCommand, WebhookEndpoint,
 };
+pub use answer::{Answer, ClientRequestId};
 pub use call::{Call, CallAnswer, CallError, CallId, CallResult};
 pub use character::{Character, Owner, Ownership, SaveEntry, SavedCombatState, SavedState, ZoneIncarnation};
 pub use chat::{Channel, ChatLine, Message, Publication};
 pub use close_reason::CloseReason;
-pub use combat::{Attacker, CallForHelp, CombatState, Hit, Outcome, Strike, StrikeAck, Swing};
+pub use combat::{Attacker, CallForHelp, Cast, CombatState, Hit, Outcome, Strike, StrikeAck, Swing};
 pub use command::{Action, ClientCommand, Command, ItemCommand, Notice, ServerCommand, TradeCommand};
 pub use cooldowns::{Cooldowns, LongCooldown};
 pub use delivery::Delivery;
@@ -105,7 +107,7 @@ pub use login::{
     CharacterGrant, CharacterSelection, Login, LoginOutcome, LoginRefusal, PendingTakeover, SessionHandoff,
     StartPoint,
 };
-pub use movement::{ClientFollowing, Displacement, MovementMode, MovementState, Route};
+pub use movement::{ClientFollowing, Displacement, MoveInput, MovementMode, MovementState, Route};
 pub use name::Name;
 pub use object::{Object, ObjectPlacement, ObjectState, ObjectTemplate, ObjectUpdate};
 pub use party::{OnlinePlayer, Party, PartyId, PartyRequest};

@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::Seq;
+
 /// What the server needs to move a player and to judge the moves that it claims.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MovementState {
@@ -26,6 +28,8 @@ pub struct MovementState {
     pub refused_ms: u64,
     /// Until this time, illegal claims are taken to predate a teleport and are dropped silently.
     pub teleport_grace_until_ms: u64,
+    /// The tick of the last teleport. An input that the client made before it saw that tick moves nothing.
+    pub teleported_tick: u64,
     /// The server's last forced move of the player, until the client shows that it knows of the move.
     pub displacement: Option<Displacement>,
     /// No path search starts before this time. The wait grows with the cost of the last search.
@@ -42,6 +46,22 @@ pub struct MovementState {
 impl MovementState {
     /// How much unused running time a player keeps.
     pub const MAX_ALLOWANCE_MS: u64 = 3000;
+
+    /// The number of the command whose route has yet to be searched for.
+    pub fn pending_route(&self) -> Option<Seq> {
+        if let MovementMode::Seek { command, .. } = self.mode { command } else { None }
+    }
+}
+
+/// A short move that a predicting client has already shown.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MoveInput {
+    pub offset: Vec2,
+    pub heading: f32,
+    /// Whether the player stands still after the move.
+    pub stops: bool,
+    /// The last tick that the client had been shown.
+    pub seen_tick: u64,
 }
 
 /// A teleport or a knock-back that a client may not have heard of yet.
@@ -59,8 +79,11 @@ pub enum MovementMode {
     #[default]
     Client,
     Steer(Vec2),
-    /// Waiting for a search to this destination.
-    Seek(Vec3),
+    /// Waiting for a search, which the command of that number has asked for, if any has.
+    Seek {
+        destination: Vec3,
+        command: Option<Seq>,
+    },
     Route(Route),
     FollowClient(ClientFollowing),
 }

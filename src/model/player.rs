@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AbilityRequest, Action, CharacterId, CombatState, Entity, EntityId, HookOutput, HookRun, IdempotencyKey,
-    Inventory, ItemCommand, MovementState, Notice, Pet, Place, PlayerScriptState, Refusal, SavedPet, Seq,
-    SequenceBuffer, SessionId, TimerChange, Trade,
+    AbilityRequest, Action, Answer, CharacterId, CombatState, Entity, EntityId, HookOutput, HookRun,
+    IdempotencyKey, Inventory, ItemCommand, MovementState, Notice, Pet, Place, PlayerScriptState, Refusal,
+    SavedPet, Seq, SequenceBuffer, SessionId, TimerChange, Trade,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,8 +32,14 @@ impl Player {
         Arc::make_mut(&mut self.state)
     }
 
+    /// Tells the client how the command with this number has ended.
+    pub fn answer(&mut self, command: impl Into<Option<Seq>>, answer: Answer) {
+        self.notices.push(Notice::Answer(command.into(), answer));
+    }
+
+    /// Tells the client of a failure that no command is waiting for, such as an interrupted cast.
     pub fn refuse(&mut self, action: Action, refusal: Refusal) {
-        self.notices.push(Notice::Refused(action, refusal));
+        self.answer(None, Answer::Refused(action, refusal));
     }
 
     /// Whether `notices` has room for all that one more command or hook can add. Neither begins while there is no

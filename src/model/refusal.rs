@@ -27,6 +27,8 @@ pub enum Refusal {
     Muted,
     #[error("this server does not know that request")]
     Unsupported,
+    #[error("no answer came, so the request may or may not have been carried out")]
+    OutcomeUnknown,
 
     #[error("you are dead")]
     Dead,

@@ -134,6 +134,8 @@ pub struct OwnerOnlyState {
     pub state: Arc<PrivateState>,
     /// The number of the last command that the zone has applied.
     pub applied: Seq,
+    /// The number of the command whose route has yet to be searched for.
+    pub pending_route: Option<Seq>,
     pub notices: SequenceBuffer<Notice>,
     /// The zone that commands should go to: the owner, or the zone that the player is being handed over to.
     pub input_zone: ZoneId,
@@ -145,10 +147,11 @@ impl Clone for OwnerOnlyState {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { character, ref state, applied, ref notices, input_zone } = *source;
+        let Self { character, ref state, applied, pending_route, ref notices, input_zone } = *source;
         clone_if_changed(&mut self.state, state);
         self.character = character;
         self.applied = applied;
+        self.pending_route = pending_route;
         self.notices = notices.clone();
         self.input_zone = input_zone;
     }

@@ -67,6 +67,16 @@ impl Grid {
         self.columns.cell_m
     }
 
+    pub fn max_step(&self) -> i32 {
+        self.max_step
+    }
+
+    /// The heights of a cell's ground, the highest first. This cell is counted from the world's origin.
+    pub fn layers(&self, world_cell: IVec2) -> impl Iterator<Item = i16> {
+        let index = self.index(world_cell - self.columns.origin);
+        index.into_iter().flat_map(|index| self.layers_at(index)).filter(|height| *height != BLOCKED)
+    }
+
     pub fn bounds(&self) -> Rect {
         let Columns { cell_m, origin, size, .. } = self.columns;
         Rect::between(origin.as_vec2() * cell_m, (origin + size).as_vec2() * cell_m)
@@ -173,10 +183,13 @@ impl Grid {
 
     #[cold]
     fn closest_layer(&self, index: usize, near_height: i16) -> i16 {
+        self.layers_at(index).min_by_key(|height| height.abs_diff(near_height)).unwrap_or(BLOCKED)
+    }
+
+    fn layers_at(&self, index: usize) -> impl Iterator<Item = i16> {
         let lower = &self.columns.lower;
         let first = lower.partition_point(|(column, _)| (*column as usize) < index);
-        let beneath = lower[first..].iter().take_while(|(column, _)| *column as usize == index);
-        let heights = std::iter::once(self.columns.top[index]).chain(beneath.map(|(_, height)| *height));
-        heights.min_by_key(|height| height.abs_diff(near_height)).unwrap_or(BLOCKED)
+        let beneath = lower[first..].iter().take_while(move |(column, _)| *column as usize == index);
+        std::iter::once(self.columns.top[index]).chain(beneath.map(|(_, height)| *height))
     }
 }

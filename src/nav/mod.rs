@@ -7,6 +7,7 @@ mod movingai;
 mod obstacles;
 mod path;
 mod regions;
+mod tile;
 
 use std::collections::BTreeMap;
 
@@ -18,6 +19,7 @@ use self::grid::{BLOCKED, Columns, Grid};
 pub use self::movingai::MapError;
 pub use self::obstacles::ObstructedTerrain;
 pub use self::path::{Budget, NoPath, Path};
+pub use self::tile::Tile;
 use crate::model::Rect;
 
 /// The ground of one map.
@@ -96,7 +98,7 @@ impl Terrain {
     }
 
     /// A cell's letter in the `.map` file, if it came from one.
-    pub(crate) fn letter(&self, cell: IVec2) -> Option<u8> {
+    fn letter(&self, cell: IVec2) -> Option<u8> {
         let size = self.grid.as_ref()?.size();
         let is_inside = cell.cmpge(IVec2::ZERO).all() && cell.cmplt(size).all();
         self.letters.get(is_inside.then(|| (cell.y * size.x + cell.x) as usize)?).copied()

@@ -160,3 +160,19 @@ fn a_bad_map_names_its_line() {
         assert_eq!(Terrain::from_map(text, 1.0).unwrap_err().to_string(), message);
     }
 }
+
+#[test]
+fn a_tile_has_every_layer_and_is_counted_from_the_origin() {
+    let terrain = geodata_terrain(&[(Vec3::new(-1.0, 0.0, 0.0), vec![[0, 2, 0], [0, 9, 0], [1, 3, 0]])]);
+    let ground = terrain.ground(Vec3::new(-0.9, 0.0, 0.1)).unwrap();
+    let cell = (ground.xz() / terrain.cell_m()).floor().as_ivec2();
+    let index = cell.x.rem_euclid(32) + 32 * cell.y;
+    let tile = terrain.tile(IVec2::new(-1, 0));
+    let metres = |height: i16| f32::from(height) * terrain.cell_m();
+    assert_eq!(
+        tile.lower_layers.iter().map(|(at, height)| (i32::from(*at), metres(*height))).collect::<Vec<_>>(),
+        [(index, ground.y)]
+    );
+    assert_eq!(metres(tile.heights[index as usize]), terrain.highest_ground(ground.xz()).unwrap().y);
+    assert_eq!(tile.letters.matches('G').count(), 2);
+}

@@ -15,7 +15,7 @@ use tracing::{debug, warn};
 
 use super::proxy::{self, TrustedProxies};
 use super::timer::timeout;
-use super::{Permit, Quota};
+use super::{NetworkConditions, Permit, Quota};
 use crate::model::{Limit, Rate, RateLimiter};
 
 /// How long to wait when `accept` fails, as it does while the process is out of file descriptors.
@@ -33,6 +33,7 @@ pub struct Acceptor {
     /// The proxies whose connections must begin with a PROXY header.
     pub proxies: TrustedProxies,
     pub tls: Option<TlsAcceptor>,
+    pub simulated_network: Option<NetworkConditions>,
     /// The time allowed for the PROXY header and the TLS handshake together.
     pub timeout: Duration,
     /// Encodes a refusal in the listener's protocol.
@@ -112,6 +113,9 @@ impl Acceptor {
                         return Ok(());
                     }
                 };
+            }
+            if let Some(conditions) = acceptor.simulated_network {
+                stream = conditions.apply(stream).await?;
             }
             acceptor.start_tls(stream).await.map(|stream| admit(AcceptedStream { stream, peer, permit }))
         };

@@ -1,6 +1,7 @@
 //! Listening for players, letting them in, and their sockets.
 
 mod acceptor;
+mod conditions;
 mod idle_poller;
 mod pipe;
 mod proxy;
@@ -15,6 +16,7 @@ use std::net::{SocketAddr, TcpListener};
 use socket2::{Domain, Type};
 
 pub use self::acceptor::{AcceptedStream, Acceptor};
+pub use self::conditions::NetworkConditions;
 pub use self::idle_poller::IdlePoller;
 pub use self::pipe::{Pipe, PipeTaskEnd};
 pub use self::proxy::TrustedProxies;

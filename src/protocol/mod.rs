@@ -7,12 +7,14 @@ pub mod zelands;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::IVec2;
 use unic_langid::LanguageIdentifier;
 
 use crate::content::{CharacterOptions, World};
 use crate::model::{
-    Account, Action, Channel, ClientCommand, CloseReason, Cooldowns, Dialogue, Entity, EntityId, Inventory,
-    Json, LoginRefusal, Message, Party, PartyRequest, Place, Refusal, Secret, Text, Trade, Window,
+    Account, Action, Answer, Channel, ClientCommand, ClientRequestId, CloseReason, Cooldowns, Dialogue,
+    Entity, EntityId, Inventory, Json, LoginRefusal, MapId, Message, MoveInput, Party, PartyRequest, Place,
+    Secret, Trade, Window,
 };
 use crate::rules::LanguageIndex;
 use crate::view::{EncodedChanges, EntityTable, Slot, ViewEncoder};
@@ -119,7 +121,15 @@ pub trait Codec {
     fn encode_reply(&mut self, reply: Reply<'_>, world: &World, out: &mut Vec<u8>);
 
     /// Appends one tick's view changes, which may be none, as whole frames.
-    fn frame_view_changes(&mut self, changes: &EncodedChanges, out: &mut Vec<u8>);
+    fn frame_view_changes(&mut self, changes: &EncodedChanges, stamp: FrameStamp, out: &mut Vec<u8>);
+}
+
+/// The moment that a tick's view changes show.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameStamp {
+    pub tick: u64,
+    /// The number of the client's last applied movement input, if the client has yet to hear of it.
+    pub acknowledged_input: Option<u32>,
 }
 
 /// The state that a codec may need in order to decode a frame.
@@ -153,6 +163,10 @@ pub enum Request {
     Party(PartyRequest),
     Command(ClientCommand),
     Commands(Vec<ClientCommand>),
+    /// A movement input, whose number is to be acknowledged.
+    MoveInput(u32, MoveInput),
+    /// A request that gets exactly one answer, which repeats the id.
+    WithId(ClientRequestId, Box<Request>),
     /// Well formed, but from a later version of the protocol.
     Unknown,
 }
@@ -163,6 +177,7 @@ impl Request {
         match self {
             Self::Command(command) => command.action(),
             Self::Commands(commands) => commands.first().map_or(Action::Unknown, ClientCommand::action),
+            Self::MoveInput(..) => Action::Move,
             Self::Chat(..) => Action::Chat,
             Self::Party(_) => Action::Party,
             Self::Account(_) => Action::Account,
@@ -180,6 +195,9 @@ pub struct LoginRequest {
     pub invite: Option<Secret>,
     pub client_version: Option<u32>,
     pub language: Option<LanguageIdentifier>,
+    pub wants_catalog: bool,
+    pub wants_terrain: bool,
+    pub wants_ticks: bool,
 }
 
 impl LoginRequest {
@@ -192,6 +210,9 @@ impl LoginRequest {
             invite: None,
             client_version: None,
             language: None,
+            wants_catalog: false,
+            wants_terrain: false,
+            wants_ticks: false,
         }
     }
 }
@@ -257,9 +278,7 @@ pub enum Reply<'a> {
         place: Place,
         teleported: bool,
     },
-    ActionRefused(Action, Refusal),
-    /// A script has refused the request, for this reason.
-    Denied(Action, &'a Text),
+    Answer(&'a Answer, Option<ClientRequestId>),
     Cooldowns(&'a Cooldowns),
     /// The joined channels, each with whether the player may chat on it.
     Channels(&'a BTreeMap<Arc<str>, bool>),
@@ -275,7 +294,6 @@ pub enum Reply<'a> {
         slot: Slot,
         changes: &'a [(&'a String, Option<&'a Json>)],
     },
-    ActionDone(Action),
     Inventory(&'a Inventory),
     CharacterSheet {
         entity: &'a Entity,
@@ -293,6 +311,19 @@ pub enum Reply<'a> {
     },
     /// The world has a new content version, and the player is here.
     WorldReloaded(Place),
+    /// The part of the world's catalog with this number.
+    CatalogPart(u32),
+    Terrain(&'a TerrainChange),
     Message(&'a Message),
     Disconnecting(&'a CloseReason),
+}
+
+/// A change to the tiles of terrain that a client holds.
+#[derive(Debug)]
+pub struct TerrainChange {
+    pub map: MapId,
+    /// Whether the client drops all its tiles first.
+    pub is_reset: bool,
+    pub removed: Vec<IVec2>,
+    pub added: Vec<IVec2>,
 }

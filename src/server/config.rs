@@ -12,6 +12,7 @@ use ipnet::IpNet;
 
 use crate::admin::Backups;
 use crate::endpoint::Endpoint;
+use crate::net::NetworkConditions;
 use crate::store::backup;
 
 /// Everything about a server that is not its world.
@@ -37,6 +38,8 @@ pub struct Config {
     pub jwt: Jwt,
     /// Whether the server reloads the world when its files change.
     pub watches_files: bool,
+    /// For development: the delay, jitter and loss that are added to every player's connection.
+    pub simulated_network: Option<NetworkConditions>,
     /// With this, the server is one node of a cluster.
     pub cluster: Option<Cluster>,
     /// `/metrics` shows this count. A program whose log can drop lines adds to it.
@@ -136,6 +139,7 @@ impl Config {
             proxy_protocol: Vec::new(),
             jwt: Jwt::default(),
             watches_files: false,
+            simulated_network: None,
             cluster: None,
             dropped_log_lines: Arc::default(),
         }

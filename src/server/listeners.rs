@@ -16,7 +16,8 @@ use crate::admin::Operator;
 use crate::content::World;
 use crate::model::CloseReason;
 use crate::net::{
-    self, AcceptedStream, Acceptor, Certificate, NewConnection, Quotas, Socket, TrustedProxies,
+    self, AcceptedStream, Acceptor, Certificate, NetworkConditions, NewConnection, Quotas, Socket,
+    TrustedProxies,
 };
 use crate::protocol::Protocol;
 use crate::web;
@@ -36,6 +37,7 @@ struct AcceptorFactory {
     certificate: Option<Arc<Certificate>>,
     proxies: TrustedProxies,
     proxy_protocol: Vec<Listener>,
+    simulated_network: Option<NetworkConditions>,
     timeout: Duration,
 }
 
@@ -53,6 +55,9 @@ impl Listeners {
             game_listeners.push((Listener::Zelands, Protocol::Zelands, bind("zelands", address)?));
         }
         warn_of_exposure(addresses, config);
+        if let Some(conditions) = config.simulated_network {
+            warn!(?conditions, "players' connections are slowed by a simulated network");
+        }
         Ok(Self { addresses, http, admin, game_listeners, acceptor_factory })
     }
 
@@ -103,6 +108,7 @@ impl Listeners {
             quota: acceptor_factory.quotas.operators.clone(),
             proxies: TrustedProxies::default(),
             tls: None,
+            simulated_network: None,
             ..acceptor_factory.acceptor(Listener::Http)
         };
         for (socket, acceptor, routes) in [
@@ -147,6 +153,7 @@ impl AcceptorFactory {
             certificate,
             proxies,
             proxy_protocol: config.proxy_protocol.clone(),
+            simulated_network: config.simulated_network,
             timeout: Duration::from_secs(world.limits.login_s.into()),
         })
     }
@@ -160,6 +167,7 @@ impl AcceptorFactory {
             refusal_quota: self.quotas.refusals.clone(),
             proxies: self.proxies_if(self.proxy_protocol.contains(&listener)),
             tls: self.certificate.clone().filter(|_| supports_tls).map(Certificate::acceptor),
+            simulated_network: self.simulated_network,
             timeout: self.timeout,
             encode_refusal: Box::new(web::too_many_requests),
         }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use super::{Entropy, Hub};
 use crate::model::{
-    Account, AccountChange, AccountKind, AccountUpdate, AuthCheck, AuthRequest, AuthTicket, Credential,
-    Envelope, LoginRefusal, Message, Name, Refusal, RequestId, RetryTimer, Secret, SessionId, ToStore,
+    Account, AccountChange, AccountKind, AccountUpdate, AuthCheck, AuthRequest, AuthTicket, ClientRequestId,
+    Credential, Envelope, LoginRefusal, Message, Name, Refusal, RequestId, RetryTimer, Secret, SessionId,
+    ToStore,
 };
 use crate::protocol::AccountRequest;
 
@@ -24,6 +25,7 @@ pub struct AccountSession {
 
 struct PendingUpdate {
     request_id: RequestId,
+    client_request_id: Option<ClientRequestId>,
     stage: UpdateStage,
     /// The secret that the client is given once its password has changed.
     new_secret: Option<Secret>,
@@ -54,7 +56,12 @@ impl AccountSession {
     }
 
     /// Checks a client's request and queues it.
-    pub fn enqueue(&mut self, request: AccountRequest, entropy: &mut Entropy) -> Result<(), Refusal> {
+    pub fn enqueue(
+        &mut self,
+        request: AccountRequest,
+        client_request_id: Option<ClientRequestId>,
+        entropy: &mut Entropy,
+    ) -> Result<(), Refusal> {
         let parse_name = |name: &str| Name::parse(name).ok_or(Refusal::UnknownName);
         let store = |change| UpdateStage::Store { change, retry: RetryTimer::NORMAL };
         let stage = match request {
@@ -89,6 +96,7 @@ impl AccountSession {
         let new_secret = matches!(stage, UpdateStage::Authenticator(_)).then(|| entropy.secret());
         self.pending_updates.push_back(PendingUpdate {
             request_id: RequestId(entropy.uuid()),
+            client_request_id,
             stage,
             new_secret,
         });
@@ -120,6 +128,11 @@ impl AccountSession {
 
     pub fn awaits_update(&self, request_id: RequestId) -> bool {
         self.pending_updates.front().is_some_and(|update| update.request_id == request_id)
+    }
+
+    /// The id that the client gave the first queued update.
+    pub fn client_request_id(&self) -> Option<ClientRequestId> {
+        self.pending_updates.front()?.client_request_id
     }
 
     /// Takes the authenticator's answer about the first queued update.

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::Hub;
 use super::chat_hook::Rejection;
+use super::pending_requests::Responder;
 use super::player_handle::PlayerHandle;
 use crate::model::{
-    Channel, ChatLine, ClientCommand, Envelope, Hook, Limit, Message, Name, Notice, PartyRequest,
-    Publication, RateLimiter, Refusal, ScriptCommand, ToDirectory,
+    Channel, ChatLine, ClientCommand, ClientRequestId, Envelope, Hook, Limit, Message, Name, Notice,
+    PartyRequest, Publication, RateLimiter, Refusal, ScriptCommand, ToDirectory,
 };
 use crate::script::Subject;
 
@@ -24,20 +25,20 @@ impl ChatLimiter {
         speaker: &mut PlayerHandle,
         channel: Channel,
         text: String,
+        request_id: Option<ClientRequestId>,
         hub: &mut Hub,
         now_ms: u64,
-    ) -> Result<(), Rejection> {
+    ) -> Result<Responder, Rejection> {
         if text.len() > Message::MAX_BYTES {
             return Err(Refusal::TooLong.into());
         }
         if let Some(command) = slash_command(&channel, &text, hub) {
             self.take_permit(hub, now_ms)?;
-            speaker.queue_command(ClientCommand::Script(command));
-            return Ok(());
+            return Ok(speaker.queue_request(ClientCommand::Script(command)));
         }
         self.check_may_speak(speaker, &channel, now_ms)?;
         self.take_permit(hub, now_ms)?;
-        route(speaker, channel, text, hub, now_ms)
+        route(speaker, channel, text, request_id, hub, now_ms)
     }
 
     /// Sends a line that a script has spoken for the player. The command that ran the script has taken the permit.
@@ -50,7 +51,7 @@ impl ChatLimiter {
         now_ms: u64,
     ) -> Result<(), Rejection> {
         self.check_may_speak(speaker, &channel, now_ms)?;
-        route(speaker, channel, text, hub, now_ms)
+        route(speaker, channel, text, None, hub, now_ms).map(drop)
     }
 
     fn check_may_speak(&self, speaker: &PlayerHandle, channel: &Channel, now_ms: u64) -> Result<(), Refusal> {
@@ -70,10 +71,12 @@ impl ChatLimiter {
         &mut self,
         speaker: &PlayerHandle,
         request: PartyRequest,
+        request_id: Option<ClientRequestId>,
         hub: &mut Hub,
         now_ms: u64,
-    ) -> Result<(), Refusal> {
-        self.take_permit(hub, now_ms).map(|()| hub.send(party_envelope(speaker, request)))
+    ) -> Result<Responder, Refusal> {
+        self.take_permit(hub, now_ms)?;
+        Ok(send_party_request(speaker, request, request_id, hub))
     }
 
     pub fn take_permit(&mut self, hub: &Hub, now_ms: u64) -> Result<(), Refusal> {
@@ -88,18 +91,20 @@ fn route(
     speaker: &mut PlayerHandle,
     channel: Channel,
     text: String,
+    request_id: Option<ClientRequestId>,
     hub: &mut Hub,
     now_ms: u64,
-) -> Result<(), Rejection> {
+) -> Result<Responder, Rejection> {
     let from = speaker.name.text().clone();
     let subject = Subject::player(speaker.character, &speaker.entity, &speaker.state);
     let text: Arc<str> =
         hub.chat_hook.filter(Some(subject), channel.name(), text, &hub.world, now_ms)?.into();
     hub.send(Envelope::Directory(ToDirectory::Said(log_entry(&channel, &from, &text, now_ms))));
-    match channel {
-        Channel::Say => speaker.queue_command(ClientCommand::Say(text)),
+    Ok(match channel {
+        Channel::Say => speaker.queue_request(ClientCommand::Say(text)),
         Channel::World => {
-            hub.send(Envelope::Directory(ToDirectory::Broadcast(Message::World { from, text })))
+            hub.send(Envelope::Directory(ToDirectory::Broadcast(Message::World { from, text })));
+            Responder::Session
         }
         Channel::Joined(name) => {
             let channel: Arc<str> = name.into();
@@ -108,14 +113,16 @@ fn route(
                 channel: Some(channel),
                 notice,
             })));
+            Responder::Session
         }
-        Channel::Party => hub.send(party_envelope(speaker, PartyRequest::Say(text))),
+        Channel::Party => send_party_request(speaker, PartyRequest::Say(text), request_id, hub),
         Channel::Whisper { to } => {
             let to = Name::parse(&to).ok_or(Refusal::NotOnline)?;
-            hub.send(Envelope::Directory(ToDirectory::Whisper { session: speaker.session, from, to, text }));
+            let session = speaker.session;
+            hub.send(Envelope::Directory(ToDirectory::Whisper { session, request_id, from, to, text }));
+            Responder::Directory
         }
-    }
-    Ok(())
+    })
 }
 
 /// Parses a line like `/name text`, if a script has that command.
@@ -128,8 +135,15 @@ fn slash_command(channel: &Channel, line: &str, hub: &Hub) -> Option<ScriptComma
         .then(|| ScriptCommand::Slash { name: name.into(), text: text.trim().into() })
 }
 
-fn party_envelope(speaker: &PlayerHandle, request: PartyRequest) -> Envelope {
-    Envelope::Directory(ToDirectory::Party { session: speaker.session, from: speaker.name.clone(), request })
+fn send_party_request(
+    speaker: &PlayerHandle,
+    request: PartyRequest,
+    request_id: Option<ClientRequestId>,
+    hub: &mut Hub,
+) -> Responder {
+    let from = speaker.name.clone();
+    hub.send(Envelope::Directory(ToDirectory::Party { session: speaker.session, request_id, from, request }));
+    Responder::Directory
 }
 
 /// The chat log's entry for a line.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::content::{GlobalHost, World};
-use crate::model::{Argument, Hook, HookCall, Refusal, Replica, Text};
+use crate::model::{Action, Answer, Argument, Hook, HookCall, Refusal, Replica, Text};
 use crate::script::{HookRunner, ScriptLog, Subject};
 
 #[derive(Default)]
@@ -18,6 +18,15 @@ pub enum Rejection {
     /// The script has given this reason.
     Denied(Text),
     Refused(Refusal),
+}
+
+impl Rejection {
+    pub fn into_answer(self, action: Action) -> Answer {
+        match self {
+            Self::Denied(reason) => Answer::Denied(action, reason),
+            Self::Refused(refusal) => Answer::Refused(action, refusal),
+        }
+    }
 }
 
 impl From<Refusal> for Rejection {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::parties::{ChangedPlayers, Parties};
 use crate::model::{
-    Action, Broadcast, Envelope, HubId, Message, Name, Notice, OnlinePlayer, PartyRequest, Refusal,
-    SessionId, ToDirectory, ToHub, ToSession,
+    Action, Answer, Broadcast, ClientRequestId, Envelope, HubId, Message, Name, Notice, OnlinePlayer,
+    PartyRequest, Refusal, SessionId, ToDirectory, ToHub, ToSession,
 };
 
 const PARTY_IDS_PER_MS: u64 = 1000;
@@ -65,22 +65,29 @@ impl Directory {
                 .iter()
                 .map(|hub| Envelope::Hub(*hub, ToHub::Publication(publication.clone())))
                 .collect(),
-            ToDirectory::Whisper { session, from, to, text } => {
-                let Some((to, recipient)) = self.online.get(to.key()) else {
-                    return vec![notice_to(session, Notice::Refused(Action::Chat, Refusal::NotOnline))];
-                };
-                let whisper = Notice::Message(Message::Whisper { from, to: to.text().clone(), text });
-                let mut sessions = vec![*recipient, session];
-                sessions.dedup();
-                sessions.into_iter().map(|session| notice_to(session, whisper.clone())).collect()
+            ToDirectory::Whisper { session, request_id, from, to, text } => {
+                answer(session, request_id, Action::Chat, self.whisper(session, from, &to, text))
             }
-            ToDirectory::Party { session, from, request } => {
+            ToDirectory::Party { session, request_id, from, request } => {
                 let action =
                     if matches!(request, PartyRequest::Say(_)) { Action::Chat } else { Action::Party };
-                let refuse = |refusal| vec![notice_to(session, Notice::Refused(action, refusal))];
-                self.handle_party_request(&from, request).unwrap_or_else(refuse)
+                answer(session, request_id, action, self.handle_party_request(&from, request))
             }
         }
+    }
+
+    fn whisper(
+        &self,
+        session: SessionId,
+        from: Arc<str>,
+        to: &Name,
+        text: Arc<str>,
+    ) -> Result<Vec<Envelope>, Refusal> {
+        let (to, recipient) = self.online.get(to.key()).ok_or(Refusal::NotOnline)?;
+        let whisper = Notice::Message(Message::Whisper { from, to: to.text().clone(), text });
+        let mut sessions = vec![*recipient, session];
+        sessions.dedup();
+        Ok(sessions.into_iter().map(|session| notice_to(session, whisper.clone())).collect())
     }
 
     fn log_off(&mut self, name: &Name, session: SessionId) -> Vec<Envelope> {
@@ -187,6 +194,25 @@ impl Directory {
     fn broadcast(&self, broadcast: Broadcast) -> Vec<Envelope> {
         self.hubs.iter().map(|hub| Envelope::Hub(*hub, ToHub::Broadcast(broadcast.clone()))).collect()
     }
+}
+
+/// The messages that a request has caused, and then its answer. A request with no id is answered only if it is refused.
+fn answer(
+    session: SessionId,
+    request_id: Option<ClientRequestId>,
+    action: Action,
+    outcome: Result<Vec<Envelope>, Refusal>,
+) -> Vec<Envelope> {
+    let (mut envelopes, answer) = match outcome {
+        Ok(envelopes) => (envelopes, Answer::Done(action)),
+        Err(refusal) => (Vec::new(), Answer::Refused(action, refusal)),
+    };
+    match (request_id, answer) {
+        (Some(id), answer) => envelopes.push(Envelope::Session(session, ToSession::Answer(id, answer))),
+        (None, Answer::Done(_)) => {}
+        (None, refusal) => envelopes.push(notice_to(session, Notice::Answer(None, refusal))),
+    }
+    envelopes
 }
 
 fn notice_to(session: SessionId, notice: Notice) -> Envelope {

@@ -17,7 +17,7 @@ use crate::model::{
     ZoneId,
 };
 use crate::protocol::native::NativeEncoder;
-use crate::protocol::{ClientKind, Codec, Protocol, Reply};
+use crate::protocol::{ClientKind, Codec, FrameStamp, Protocol, Reply};
 use crate::rules::LanguageIndex;
 use crate::script::ScriptLogEntry;
 use crate::view::{EncodingCache, EntityTable, Generation, Pacing, ViewDiff, Viewer, Viewpoint};
@@ -373,6 +373,7 @@ impl Hub {
         viewer: &mut Viewer,
         codec: &mut dyn Codec,
         viewpoint: Viewpoint<'_>,
+        acknowledged_input: Option<u32>,
         out: &mut Vec<u8>,
     ) {
         let language = codec.language(&self.world);
@@ -383,7 +384,11 @@ impl Hub {
             self.translated_caches.entry(language).or_insert_with(new_cache)
         };
         viewer.sync(&self.table, cache, viewpoint, &mut self.view_diff);
-        codec.frame_view_changes(&self.view_diff.changes, out);
+        codec.frame_view_changes(
+            &self.view_diff.changes,
+            FrameStamp { tick: self.tick, acknowledged_input },
+            out,
+        );
     }
 
     pub(super) fn write_broadcasts(

@@ -11,6 +11,7 @@ mod entropy;
 mod hub;
 mod login_attempt;
 mod parties;
+mod pending_requests;
 mod player_handle;
 mod player_spawn;
 mod publications;
@@ -18,6 +19,7 @@ mod recovery;
 mod send_buffer;
 mod sent_properties;
 mod sent_state;
+mod world_feed;
 
 pub use self::client_session::Session;
 pub use self::directory::Directory;

@@ -11,6 +11,7 @@ use fastrand::Rng;
 use tracing::warn;
 
 use super::Hub;
+use super::pending_requests::{CommandKind, Responder};
 use super::player_spawn::spawn_player;
 use super::recovery::{Recovery, RecoveryRequest};
 use crate::content::World;
@@ -170,6 +171,18 @@ impl PlayerHandle {
         self.commands.push_back(command.into());
     }
 
+    /// Queues a client's command, and says who will answer it.
+    pub fn queue_request(&mut self, command: ClientCommand) -> Responder {
+        let responder = Responder::Zone(self.next_command_seq(), CommandKind::of(&command));
+        self.queue_command(command);
+        responder
+    }
+
+    /// The number that the next queued command gets.
+    pub fn next_command_seq(&self) -> Seq {
+        Seq(self.acknowledged.0.wrapping_add(self.commands.len() as u32)).next()
+    }
+
     pub fn enter_world(&mut self, hub: &mut Hub, now_ms: u64) {
         if matches!(self.phase, Phase::NotYetOffered) {
             self.offer_to_zone(hub, now_ms);
@@ -294,7 +307,7 @@ impl PlayerHandle {
                 let numbers = iter::successors(Some(self.acknowledged.next()), |seq| Some(seq.next()));
                 let commands = numbers
                     .zip(&self.commands)
-                    .take(Command::MAX_IN_FLIGHT)
+                    .take(sendable_count(&self.commands))
                     .map(|(seq, command)| Input::Command(seq, command.clone()));
                 let ack = self.needs_ack.then_some(Input::NoticeAck(self.last_notice));
                 hub.queue_inputs(*input_zone, entity, ack.into_iter().chain(commands));
@@ -309,8 +322,12 @@ impl PlayerHandle {
         }
     }
 
-    /// Looks for the player in the table. Returns its slot, and the notices not passed on before.
-    pub fn sync_from_table(&mut self, table: &EntityTable, now_ms: u64) -> Option<(Slot, Vec<Notice>)> {
+    /// Looks for the player in the table. Returns its slot, its zone's state, and the notices not passed on before.
+    pub fn sync_from_table<'t>(
+        &mut self,
+        table: &'t EntityTable,
+        now_ms: u64,
+    ) -> Option<(Slot, &'t OwnerOnlyState, Vec<Notice>)> {
         let Some((slot, entity, private)) = self.find_in_table(table) else {
             if let Phase::InWorld { input_zone, recovery: Recovery::NotNeeded } = self.phase {
                 self.phase = Phase::InWorld {
@@ -336,7 +353,7 @@ impl PlayerHandle {
         let notices = private.notices.since(self.last_notice).cloned().collect();
         self.last_notice = private.notices.last();
         self.needs_ack = private.notices.iter().next().is_some();
-        Some((slot, notices))
+        Some((slot, private, notices))
     }
 
     fn find_in_table<'t>(&self, table: &'t EntityTable) -> Option<(Slot, &'t Entity, &'t OwnerOnlyState)> {
@@ -406,6 +423,16 @@ impl PlayerHandle {
         };
         hub.send(Envelope::Zone(input_zone, ToZone::Offer { player: Box::new(player), from: None }));
     }
+}
+
+/// How many of the queued commands go to the zone in this tick. When several movement inputs are queued, the last
+/// waits for the next tick. That is a jitter buffer: it fills the gap that a late input would leave in the run that
+/// others see.
+fn sendable_count(commands: &VecDeque<Command>) -> usize {
+    let is_input = |command: &Command| matches!(command, Command::Client(ClientCommand::MoveBy(_)));
+    let mut inputs = commands.iter().enumerate().filter(|(_, command)| is_input(command));
+    let held_back = inputs.next().and(inputs.next_back());
+    held_back.map_or(commands.len(), |(index, _)| index).min(Command::MAX_IN_FLIGHT)
 }
 
 /// Whether a command is kept even when the queue is suspected of crashing a zone.

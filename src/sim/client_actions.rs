@@ -91,6 +91,19 @@ impl TestWorld {
         self[client].answers()[answered]
     }
 
+    /// Sends a request with an id, and waits for its answer. Unlike [`TestWorld::send_and_wait`], it also works for
+    /// requests that are otherwise answered only when refused.
+    pub fn request(&mut self, client: ClientId, request: Request) -> Result<(), Reason> {
+        let id = self[client].begin(request);
+        self.wait_for_answer(client, id)
+    }
+
+    /// Waits for the answer to the request with this id.
+    pub fn wait_for_answer(&mut self, client: ClientId, request_id: u32) -> Result<(), Reason> {
+        self.until(|sim| sim[client].answer_to(request_id).is_some());
+        self[client].answer_to(request_id).expect("it has come")
+    }
+
     pub(crate) fn equip_item(&mut self, client: ClientId, item: &str) {
         self.send_and_wait(client, Request::Equip(self[client].stack(item).id)).unwrap();
     }

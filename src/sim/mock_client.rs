@@ -38,6 +38,7 @@ pub struct MockClient {
     /// The Zelands boxes received.
     pub(crate) amp_boxes: Vec<Vec<u8>>,
     pub(crate) sends_pings: bool,
+    last_request_id: u32,
 }
 
 impl MockClient {
@@ -57,12 +58,31 @@ impl MockClient {
             l2_packets: Vec::new(),
             amp_boxes: Vec::new(),
             sends_pings: true,
+            last_request_id: 0,
         }
     }
 
     /// Queues a request, which the server reads in its next tick.
     pub fn send(&mut self, request: Request) {
         self.uplink.extend(ClientMessage::from(request).encode_length_delimited_to_vec());
+    }
+
+    /// Queues a request with a new id, and returns the id.
+    pub fn begin(&mut self, request: Request) -> u32 {
+        self.last_request_id += 1;
+        let message = ClientMessage { kind: Some(request), request_id: self.last_request_id };
+        self.uplink.extend(message.encode_length_delimited_to_vec());
+        self.last_request_id
+    }
+
+    /// The outcome of the request with this id, once it has been answered.
+    pub fn answer_to(&self, request_id: u32) -> Option<Result<(), refused::Reason>> {
+        self.view_events.iter().find_map(|news| match news {
+            News::Answer(id, outcome) if *id == request_id => {
+                Some(outcome.clone().map_err(|why| why.reason()))
+            }
+            _ => None,
+        })
     }
 
     pub(crate) fn send_l2(&mut self, packet: ClientPacket) {
@@ -187,7 +207,7 @@ impl MockClient {
         self.hits_on(id).iter().map(|hit| hit.amount).collect()
     }
 
-    /// The outcome of each request that has been answered, in order.
+    /// The outcome of each request with no id that has been answered, in order.
     pub fn answers(&self) -> Vec<Result<(), refused::Reason>> {
         self.notices(|notice| match notice {
             notice::Kind::Done(_) => Some(Ok(())),

@@ -13,8 +13,8 @@ use super::PlayerRoutesState;
 use super::hidden::is_hidden;
 use crate::content::{Class, MapArt};
 use crate::model::Archetype;
+use crate::nav::Tile;
 
-const TILE_CELLS: i32 = 32;
 const OVERHANG_CELLS: i32 = 8;
 const JSON_CONTENT_TYPE: &str = "application/json";
 const BLOCKED_HEIGHT: i16 = i16::MIN;
@@ -73,16 +73,14 @@ pub async fn terrain(
     };
     let mut heights = Vec::new();
     let mut letters = Vec::new();
-    for index in 0..TILE_CELLS * TILE_CELLS {
-        let cell = IVec2::new(column.into(), row.into()) * TILE_CELLS
-            + IVec2::new(index % TILE_CELLS, index / TILE_CELLS);
+    for cell in Tile::cells(IVec2::new(column.into(), row.into())) {
         let highest_ground = terrain.highest_ground((cell.as_vec2() + Vec2::splat(0.5)) * terrain.cell_m());
         heights.extend(
             highest_ground
                 .map_or(BLOCKED_HEIGHT, |it| ((it.y * 10.0).round() as i16).max(BLOCKED_HEIGHT + 1))
                 .to_le_bytes(),
         );
-        letters.push(terrain.letter(cell).unwrap_or(if highest_ground.is_some() { b'G' } else { b'O' }));
+        letters.push(terrain.letter_to_draw(cell, highest_ground.is_some()));
     }
     cors_response("application/octet-stream", [heights, letters].concat())
 }
@@ -111,9 +109,9 @@ pub async fn tiles(
     State(site): State<PlayerRoutesState>,
     Path((map, column, row)): Path<(String, i16, i16)>,
 ) -> Response {
-    let first = IVec2::new(column.into(), row.into()) * TILE_CELLS;
+    let first = IVec2::new(column.into(), row.into()) * Tile::CELLS;
     let layers = with_art(&site, &map, |art| {
-        art.tiles(first - IVec2::new(OVERHANG_CELLS, 1), first + TILE_CELLS + IVec2::new(0, OVERHANG_CELLS))
+        art.tiles(first - IVec2::new(OVERHANG_CELLS, 1), first + Tile::CELLS + IVec2::new(0, OVERHANG_CELLS))
     });
     cors_response(JSON_CONTENT_TYPE, json!(layers.unwrap_or_default()).to_string().into())
 }

@@ -7,8 +7,8 @@ use super::script::before_hooks;
 use super::{TickContext, ZonePlayer, movement, npc, player_combat, script, travel};
 use crate::content::seconds_to_ms;
 use crate::model::{
-    Action, ClientCommand, Command, EntityId, Event, Hook, HookCall, IdempotencyKey, Input, ItemCommand,
-    MovementMode, Notice, Player, Refusal, Seq, ServerCommand, TradeCommand,
+    Action, Answer, ClientCommand, Command, EntityId, Event, Hook, HookCall, IdempotencyKey, Input,
+    ItemCommand, MovementMode, Player, Refusal, Seq, ServerCommand, TradeCommand,
 };
 
 /// How often a player's target is checked to be still in view.
@@ -60,7 +60,7 @@ pub fn receive(zone_player: &mut ZonePlayer, input: Input, context: &mut TickCon
                 Command::Server(command) => apply_server_command(player, seq, command, context),
             };
             if let Err(refusal) = outcome {
-                player.refuse(action, refusal);
+                player.answer(seq, Answer::Refused(action, refusal));
             }
         }
         Input::Command(..) => {}
@@ -89,8 +89,11 @@ fn apply_client_command(
             return Err(Refusal::Dead);
         }
         ClientCommand::MoveTo(claim) => movement::claim(player, claim, context),
+        ClientCommand::MoveBy(input) => movement::apply_input(player, input, context),
         ClientCommand::Steer(direction) => movement::steer(player, direction),
-        ClientCommand::GoTo(destination) => player.movement.mode = MovementMode::Seek(destination),
+        ClientCommand::GoTo(destination) => {
+            player.movement.mode = MovementMode::Seek { destination, command: Some(seq) }
+        }
         ClientCommand::Turn(heading) => player.entity.motion.heading = heading.rem_euclid(360.0),
         ClientCommand::ShowDirection(direction) => player.entity.motion.direction = direction,
         ClientCommand::Animate { id, value } => {
@@ -104,7 +107,7 @@ fn apply_client_command(
         ClientCommand::UseAbility(request) => player_combat::act(player, request, context)?,
         ClientCommand::AutoAttack(request) => player_combat::auto_attack(player, request, context)?,
         ClientCommand::StopAttack => player_combat::cancel(player, context.now_ms),
-        ClientCommand::Respawn => player_combat::respawn(player, context)?,
+        ClientCommand::Respawn => player_combat::respawn(player, Some(seq), context)?,
         ClientCommand::Pet(order) => npc::pet::order(player, order, context)?,
         ClientCommand::Script(command) => script::player_hooks::command(player, seq, command, context)?,
         ClientCommand::Item(command) if let Some(hook_call) = scripted_use(command, seq, player, context) => {
@@ -112,9 +115,9 @@ fn apply_client_command(
         }
         // A hook that refuses has answered the command.
         ClientCommand::Item(command)
-            if !is_replay && !before_hooks::allow_item_command(player, command, context) => {}
+            if !is_replay && !before_hooks::allow_item_command(player, seq, command, context) => {}
         ClientCommand::Trade(TradeCommand::Accept(offer))
-            if !is_replay && !before_hooks::allow_trade(player, offer, context) => {}
+            if !is_replay && !before_hooks::allow_trade(player, seq, offer, context) => {}
         ClientCommand::Item(command) => {
             pending_transactions::begin_item_command(player, seq, command, context.world, context.now_ms)
         }
@@ -139,7 +142,7 @@ fn apply_server_command(
         ServerCommand::Cancelled(action)
             if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) =>
         {
-            player.notices.push(Notice::Done(action))
+            player.answer(seq, Answer::Done(action))
         }
         ServerCommand::Cancelled(_) => return Err(Refusal::Busy),
         ServerCommand::AwaitReconnect(session) => {
@@ -178,6 +181,7 @@ fn scripted_use(
 fn ends_auto_attack(command: &ClientCommand, Player { entity, state, .. }: &Player) -> bool {
     match command {
         ClientCommand::MoveTo(claim) => claim.xz().distance(entity.motion.place.position.xz()) > STILL_M,
+        ClientCommand::MoveBy(input) => input.offset != Vec2::ZERO,
         ClientCommand::Steer(direction) => *direction != Vec2::ZERO,
         ClientCommand::Target(target) => {
             state.auto_attack.as_ref().is_some_and(|request| request.target != *target)

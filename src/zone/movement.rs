@@ -9,7 +9,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{SpatialQuery, TickContext, pathing, script, travel};
 use crate::model::{
-    Action, ClientFollowing, Displacement, MovementMode, MovementState, Notice, Place, Player, Refusal, Route,
+    Action, Answer, ClientFollowing, Displacement, MoveInput, MovementMode, MovementState, Notice, Place,
+    Player, Refusal, Route, Seq,
 };
 use crate::nav::{Budget, NoPath};
 
@@ -82,9 +83,41 @@ fn record_displacement(player: &mut Player, now_ms: u64) {
         (!player.movement.ignores_corrections).then_some(Displacement { at_ms: now_ms, client_position });
 }
 
+/// Moves the player by an input's offset, as far as its allowance and the terrain let it. Nothing is refused: the
+/// client compares the result with its prediction.
+pub fn apply_input(player: &mut Player, input: MoveInput, context: &TickContext<'_>) {
+    refill_allowance(player, context.now_ms);
+    let predates_teleport = input.seen_tick < player.movement.teleported_tick
+        && context.now_ms < player.movement.teleport_grace_until_ms + STALE_CLAIMS_MS;
+    // The input that ends a run must not cancel a route that the client has asked for since.
+    let is_late_stop = input.offset == Vec2::ZERO && player.movement.mode != MovementMode::Client;
+    if predates_teleport || is_late_stop || player.entity.is_dead() {
+        return;
+    }
+    stop(player);
+    let from = player.ground_place();
+    let offset = clamp_length(input.offset, player.movement.allowance_m);
+    let to = from.position + Vec3::new(offset.x, 0.0, offset.y);
+    let walk = context.spatial.walk(from, to.xz());
+    let way_round = walk.blocked.then(|| detour(context.spatial, from, to)).flatten();
+    let (end, length_m) = way_round
+        .filter(|(_, length_m)| *length_m <= player.movement.allowance_m)
+        .unwrap_or((walk.end, from.position.xz().distance(walk.end.xz())));
+    let motion = &mut player.entity.motion;
+    motion.place.position = end;
+    pathing::face(motion, if input.stops { Vec2::ZERO } else { offset });
+    motion.heading = input.heading.rem_euclid(360.0);
+    spend(player, length_m);
+    finish_move(player, from.position, context);
+}
+
+fn clamp_length(vector: Vec2, max: f32) -> Vec2 {
+    // As doubles, because the length of a huge vector overflows.
+    vector.as_dvec2().clamp_length_max(max.into()).as_vec2()
+}
+
 pub fn steer(player: &mut Player, direction: Vec2) {
-    // Scaled first, because the length of a huge vector overflows.
-    let direction = (direction / direction.abs().max_element().max(1.0)).clamp_length_max(1.0);
+    let direction = clamp_length(direction, 1.0);
     player.movement.mode =
         if direction == Vec2::ZERO { MovementMode::Client } else { MovementMode::Steer(direction) };
     player.entity.motion.goal = None;
@@ -113,7 +146,7 @@ pub fn advance(player: &mut Player, context: &mut TickContext<'_>) {
         player.movement.mode = match mem::take(&mut player.movement.mode) {
             MovementMode::Client => MovementMode::Client,
             MovementMode::Steer(direction) => run(player, direction, context),
-            MovementMode::Seek(destination) => seek(player, destination, context),
+            MovementMode::Seek { destination, command } => seek(player, destination, command, context),
             MovementMode::Route(route) => follow(player, route, context),
             MovementMode::FollowClient(following) => follow_client(player, following, context),
         };
@@ -199,16 +232,21 @@ fn run(player: &mut Player, direction: Vec2, context: &TickContext<'_>) -> Movem
     MovementMode::Steer(direction)
 }
 
-fn seek(player: &mut Player, destination: Vec3, context: &mut TickContext<'_>) -> MovementMode {
+fn seek(
+    player: &mut Player,
+    destination: Vec3,
+    command: Option<Seq>,
+    context: &mut TickContext<'_>,
+) -> MovementMode {
     let route = match search(player, destination, context) {
         None => {
             follow(player, Route::new(), context);
-            return MovementMode::Seek(destination);
+            return MovementMode::Seek { destination, command };
         }
         Some(Ok(route)) => route,
         Some(Err(no_path)) => {
             let refusal = if no_path == NoPath::OverBudget { Refusal::TooFar } else { Refusal::Unreachable };
-            player.refuse(Action::Move, refusal);
+            player.answer(command, Answer::Refused(Action::Move, refusal));
             Route::new()
         }
     };
@@ -290,7 +328,9 @@ fn finish_move(player: &mut Player, from: Vec3, context: &TickContext<'_>) {
 pub fn fix_position(player: &mut Player, context: &TickContext<'_>) {
     let here = player.ground_place();
     if let MovementMode::Route(route) = &player.movement.mode {
-        player.movement.mode = route.back().map_or(MovementMode::Client, |end| MovementMode::Seek(*end));
+        player.movement.mode = route
+            .back()
+            .map_or(MovementMode::Client, |end| MovementMode::Seek { destination: *end, command: None });
     }
     if context.world.nearest_valid_place(here) != here {
         relocate(player, here, context);
@@ -299,23 +339,24 @@ pub fn fix_position(player: &mut Player, context: &TickContext<'_>) {
 
 /// Teleports the player to `to`, or to a valid place if a reload has removed `to` since it was chosen.
 pub fn relocate(player: &mut Player, to: Place, context: &TickContext<'_>) {
-    teleport(player, context.world.nearest_valid_place(to), context.now_ms);
+    teleport(player, context.world.nearest_valid_place(to), context);
 }
 
 /// Moves the player at once. If the new place is in another zone, an ordinary handover follows.
-pub fn teleport(player: &mut Player, to: Place, now_ms: u64) {
+pub fn teleport(player: &mut Player, to: Place, context: &TickContext<'_>) {
     let from = player.entity.motion.place.space;
     if from != to.space && (from.instance.is_some() || to.space.instance.is_some()) {
         let player_script = &mut player.state_mut().player_script;
         player_script.instance_key = None;
         script::areas::leave_all(player_script);
     }
-    record_displacement(player, now_ms);
+    record_displacement(player, context.now_ms);
     player.movement.mode = MovementMode::Client;
     pathing::halt(&mut player.entity.motion);
     player.entity.motion.place = to;
     player.movement.ground_y = to.position.y;
-    player.movement.teleport_grace_until_ms = now_ms + TELEPORT_GRACE_MS;
+    player.movement.teleport_grace_until_ms = context.now_ms + TELEPORT_GRACE_MS;
+    player.movement.teleported_tick = context.tick;
     player.notices.push(Notice::Teleported(to));
 }
 

@@ -6,7 +6,7 @@ use super::combat::{self, Combatant, DamageTaken, SwingEnd, ValidatedRequest};
 use super::script::before_hooks;
 use super::{TickContext, movement, script, travel};
 use crate::content::seconds_to_ms;
-use crate::model::{AbilityRequest, Action, Hook, HookCall, Player, PlayerScriptState, Refusal};
+use crate::model::{AbilityRequest, Action, Hook, HookCall, Player, PlayerScriptState, Refusal, Seq};
 use crate::zone::stats::recalculate_stats;
 
 /// Uses an ability now or, if a swing is under way, straight after that swing.
@@ -57,10 +57,15 @@ pub fn stop_attacking(player: &mut Player) {
     }
 }
 
-pub fn respawn(player: &mut Player, context: &mut TickContext<'_>) -> Result<(), Refusal> {
+/// Brings a dead player back at the start. `command` is the number of the command that asks for it, if one does.
+pub fn respawn(
+    player: &mut Player,
+    command: Option<Seq>,
+    context: &mut TickContext<'_>,
+) -> Result<(), Refusal> {
     if !player.entity.is_dead() {
         return Err(Refusal::NotDead);
-    } else if !before_hooks::allow_respawn(player, context) {
+    } else if !before_hooks::allow_respawn(player, command, context) {
         return Ok(());
     }
     player.entity.target = None;
@@ -86,7 +91,7 @@ pub fn revive(player: &mut Player, share: f32) {
 pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
     if player.state.player_script.asks_to_respawn {
         player.state_mut().player_script.asks_to_respawn = false;
-        respawn(player, context).expect("it has entered dead");
+        respawn(player, None, context).expect("it has entered dead");
     }
     if context.incoming.strikes.contains_key(&player.entity.id) || !player.state.combat.effects.is_empty() {
         take_damage(player, context);
@@ -109,7 +114,7 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
     if player.movement.auto_respawns
         && player.entity.vitals.death.as_ref().is_some_and(|death| is_due(death.at_ms))
     {
-        respawn(player, context).expect("it is dead");
+        respawn(player, None, context).expect("it is dead");
     }
 }
 

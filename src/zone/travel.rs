@@ -41,7 +41,7 @@ pub fn take_warp(
         return queue_instance_teleport(player, InstanceTeleport { to, key, message, is_respawn: false });
     }
     let instance = player.entity.motion.place.space.instance.filter(|_| stays_in_space(player, to, context));
-    movement::teleport(player, to.in_instance(instance), context.now_ms);
+    movement::teleport(player, to.in_instance(instance), context);
     if let Some(text) = message {
         player.notices.push(Notice::Message(Message::OnScreen(text)));
     }

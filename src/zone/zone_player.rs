@@ -103,11 +103,12 @@ impl ZonePlayer {
 
     /// The part of the player that a snapshot of the zone `here` holds for its own client.
     pub fn owner_only_state(&self, here: ZoneId) -> OwnerOnlyState {
-        let Player { character, state, applied, notices, .. } = &self.player;
+        let Player { character, state, applied, movement, notices, .. } = &self.player;
         OwnerOnlyState {
             character: *character,
             state: state.clone(),
             applied: *applied,
+            pending_route: movement.pending_route(),
             notices: notices.clone(),
             input_zone: self.handover.input_zone(here),
         }

@@ -6,6 +6,8 @@ mod accounts;
 mod admin;
 #[cfg(unix)]
 mod audit;
+#[cfg(unix)]
+mod clients;
 mod commands;
 #[cfg(unix)]
 mod defaults;

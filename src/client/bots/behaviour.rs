@@ -160,7 +160,10 @@ mod tests {
         for (players, centre) in [(CROWD_SIZE, home), (CROWD_SIZE + 1, Vec3::ZERO)] {
             let player =
                 |id| Entity { id, slot: id as u32, pose: Some(Pose::default()), ..Entity::default() };
-            let me = Notice { kind: Some(notice::Kind::Entered(Entered { id: 1, ..Entered::default() })) };
+            let me = Notice {
+                kind: Some(notice::Kind::Entered(Entered { id: 1, ..Entered::default() })),
+                request_id: 0,
+            };
             let entered = (1..=players as i32).map(player).collect();
             let mut view = View::default();
             view.apply(ServerFrame { notices: vec![me], entered, ..ServerFrame::default() }, drop).unwrap();

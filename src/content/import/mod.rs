@@ -1,5 +1,6 @@
 //! Makes world directories: new ones, and ones from other servers' data.
 
+mod godot;
 mod l2items;
 mod l2unity;
 mod starter;
@@ -10,6 +11,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+pub use self::godot::write_godot_project;
 pub use self::l2unity::l2unity;
 pub use self::starter::starter;
 use super::source::normalize_newlines;
@@ -26,19 +28,12 @@ pub struct Converted {
 impl Converted {
     /// Writes the world to a new or empty directory, and loads it back to check it.
     pub fn write(&self, directory: &Path) -> Result<Content, WorldError> {
-        self.write_files(directory)
-            .map_err(|error| Problem::new(directory.into(), format!("cannot be written: {error}")))?;
+        self.write_files(directory).map_err(|error| unwritable(directory, &error))?;
         Content::load(directory)
     }
 
     fn write_files(&self, directory: &Path) -> io::Result<()> {
-        fs::create_dir_all(directory)?;
-        if fs::read_dir(directory)?.next().is_some() {
-            return Err(io::Error::new(
-                ErrorKind::DirectoryNotEmpty,
-                "it is not empty; name a new directory",
-            ));
-        }
+        create_empty_directory(directory)?;
         let create = |name: &Path| {
             let path = directory.join(name);
             fs::create_dir_all(path.parent().unwrap_or(directory)).and_then(|()| fs::File::create(&path))
@@ -52,6 +47,18 @@ impl Converted {
         }
         Ok(())
     }
+}
+
+fn create_empty_directory(directory: &Path) -> io::Result<()> {
+    fs::create_dir_all(directory)?;
+    match fs::read_dir(directory)?.next() {
+        Some(_) => Err(io::Error::new(ErrorKind::DirectoryNotEmpty, "it is not empty; name a new directory")),
+        None => Ok(()),
+    }
+}
+
+fn unwritable(directory: &Path, error: &io::Error) -> WorldError {
+    Problem::new(directory.into(), format!("cannot be written: {error}")).into()
 }
 
 /// Reads a lone map in the Moving AI format, with cells of 1 m.

@@ -6,11 +6,13 @@ pub mod packets;
 use glam::Vec3;
 
 use self::packets::{ClientPacket, MAX_FRAME_BYTES, ServerPacket};
-use super::{ClientCredential, ClientKind, Codec, DecodeContext, LoginRequest, LoginStage, Reply, Request};
+use super::{
+    ClientCredential, ClientKind, Codec, DecodeContext, FrameStamp, LoginRequest, LoginStage, Reply, Request,
+};
 use crate::content::{Settings, World};
 use crate::model::{
-    AbilityRequest, Action, Button, Channel, ClientCommand, CloseReason, Entity, EntityId, Event, Goal, Hit,
-    Kind, LoginRefusal, Message, Motion, Outcome,
+    AbilityRequest, Action, Answer, Button, Channel, ClientCommand, CloseReason, Entity, EntityId, Event,
+    Goal, Hit, Kind, LoginRefusal, Message, Motion, Outcome,
 };
 use crate::view::{EncodedChanges, EntityChange, Slot, ViewEncoder};
 
@@ -54,24 +56,25 @@ impl Codec for L2unityCodec {
             Reply::Repositioned { own_entity, place, .. } => {
                 write_position(own_entity.id, place.position, out)
             }
-            Reply::ActionRefused(Action::Target, _) => {
+            Reply::Answer(Answer::Refused(Action::Target, _), _) => {
                 write_packet(ServerPacket::ActionFailed { action: 0 }, out)
             }
-            Reply::ActionRefused(Action::Attack, _) => {
+            Reply::Answer(Answer::Refused(Action::Attack, _), _) => {
                 write_packet(ServerPacket::ActionFailed { action: 1 }, out)
             }
-            Reply::ActionRefused(Action::Chat | Action::Script, refusal) => {
+            Reply::Answer(Answer::Refused(Action::Chat | Action::Script, refusal), _) => {
                 write_chat(SERVER_SENDER, &refusal.to_string(), out)
             }
-            Reply::Denied(_, reason) => write_chat(SERVER_SENDER, reason, out),
+            Reply::Answer(Answer::Denied(_, reason), _) => write_chat(SERVER_SENDER, reason, out),
             Reply::Message(text) => write_message(text, out),
             Reply::Disconnecting(reason) if reason.should_tell_client() => {
                 write_chat(SERVER_SENDER, &format!("Disconnected: {reason}"), out)
             }
             Reply::Disconnecting(_)
-            | Reply::ActionRefused(..)
+            | Reply::Answer(..)
             | Reply::Account { .. }
-            | Reply::ActionDone(_)
+            | Reply::CatalogPart(_)
+            | Reply::Terrain(_)
             | Reply::Inventory(_)
             | Reply::CharacterSheet { .. }
             | Reply::TradeState { .. }
@@ -87,7 +90,7 @@ impl Codec for L2unityCodec {
         }
     }
 
-    fn frame_view_changes(&mut self, changes: &EncodedChanges, out: &mut Vec<u8>) {
+    fn frame_view_changes(&mut self, changes: &EncodedChanges, _: FrameStamp, out: &mut Vec<u8>) {
         out.extend_from_slice(&changes.motion_deltas);
         out.extend_from_slice(&changes.other_changes);
     }

@@ -3,7 +3,7 @@
 use super::wire::{self, ability, event, hit};
 use super::{Localized, pose};
 use crate::model::{
-    Ability, AbilityKind, Archetype, Button, DerivedStats, EffectSummary, Entity, EntityId, Event, Hit, Kind,
+    AbilityKind, Archetype, Button, Cast, DerivedStats, EffectSummary, Entity, EntityId, Event, Hit, Kind,
     Outcome, Stack, Vitals,
 };
 use crate::rules::Translator;
@@ -77,7 +77,13 @@ pub fn build(DerivedStats { level, run_speed_mps, resources, gear, .. }: &Derive
     }
 }
 
-pub fn vitals(vitals: &Vitals, Localized { world, translator }: Localized<'_>) -> wire::Vitals {
+pub fn vitals(vitals: &Vitals, context @ Localized { world, translator }: Localized<'_>) -> wire::Vitals {
+    let cast = |Cast { ability, duration_ms, ends_ms }: &Cast| wire::Cast {
+        ability: ability.to_string(),
+        name: ability_name(ability, context),
+        duration_ms: *duration_ms,
+        ends_ms: *ends_ms,
+    };
     let details = |EffectSummary { id, stacks, until_ms }: &EffectSummary| {
         let effect = world.item_catalog.effects.get(id);
         wire::ActiveEffect {
@@ -94,6 +100,7 @@ pub fn vitals(vitals: &Vitals, Localized { world, translator }: Localized<'_>) -
         killer: wire_id(vitals.death.as_ref().map(|death| death.blow.attacker)),
         effects: vitals.effects.iter().map(|effect| effect.id.to_string()).collect(),
         effect_details: vitals.effects.iter().map(details).collect(),
+        cast: vitals.cast.as_ref().map(cast),
         faction: vitals.faction.as_deref().unwrap_or_default().into(),
         pet_owner: wire_id(vitals.pet_owner.map(|owner| owner.entity)),
         is_blocking: vitals.is_blocking,
@@ -127,7 +134,7 @@ pub fn event(event: &Event, context: Localized<'_>) -> event::Kind {
                 target: wire_id(*target),
                 duration_ms: *duration_ms,
                 ability: ability.id.to_string(),
-                name: ability_name(ability, context),
+                name: ability_name(&ability.id, context),
                 is_cast: ability.is_cast(),
                 point: point.map(Into::into),
                 radius_m: ability.radius_m,
@@ -139,9 +146,9 @@ pub fn event(event: &Event, context: Localized<'_>) -> event::Kind {
 }
 
 /// The name of an ability. One that an item's entry defines has none.
-pub fn ability_name(ability: &Ability, Localized { world, translator }: Localized<'_>) -> String {
-    let template = world.abilities.0.get(&ability.id);
-    template.map(|template| translator.name("ability", &ability.id, &template.name)).unwrap_or_default()
+pub fn ability_name(id: &str, Localized { world, translator }: Localized<'_>) -> String {
+    let template = world.abilities.0.get(id);
+    template.map(|template| translator.name("ability", id, &template.name)).unwrap_or_default()
 }
 
 pub fn button(button: Button) -> wire::Button {

@@ -3,6 +3,7 @@
 //! Protobuf messages merge when their bytes are joined. So each change is encoded alone, as a frame with
 //! one field set, and a client's frame is the changes that it needs, end to end.
 
+mod catalog;
 mod entities;
 pub mod json;
 mod notices;
@@ -10,17 +11,19 @@ mod pose;
 mod private_state;
 mod reasons;
 mod requests;
+mod terrain;
 
 use std::sync::Arc;
 
 use prost::Message;
-use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint};
+use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint, uint32, uint64};
 use unic_langid::LanguageIdentifier;
 
+pub use self::catalog::catalog_part_count;
 pub use self::pose::MotionDelta;
 pub use self::reasons::reason_message_ids;
 use self::wire::{ServerFrame, Update};
-use super::{ClientKind, Codec, DecodeContext, Reply, Request};
+use super::{ClientKind, Codec, DecodeContext, FrameStamp, Reply, Request};
 use crate::content::World;
 use crate::model::{CloseReason, Entity, Json, Limit, Motion};
 use crate::rules::{LanguageIndex, Translator};
@@ -39,15 +42,21 @@ pub mod wire {
 
     /// The version that this library speaks.
     pub const VERSION: u32 = 1;
+
+    /// The revision of that version, which rises with additions that a client may depend on.
+    pub const REVISION: u32 = 1;
 }
 
 const STEPS_FIELD: u32 = 2;
+const TICK_FIELD: u32 = 7;
+const ACKNOWLEDGED_INPUT_FIELD: u32 = 8;
 
 /// The codec of one connection.
 #[derive(Default)]
 pub struct NativeCodec {
     /// The language that the client's latest `Hello` asked for.
     language: Option<LanguageIdentifier>,
+    wants_ticks: bool,
 }
 
 /// Encodes view changes for all the clients of one language.
@@ -92,6 +101,7 @@ impl Codec for NativeCodec {
         let decoded = requests::decode(bytes, context.world.limits.frame_bytes)?;
         if let Some((Request::Login(login), _)) = &decoded {
             self.language.clone_from(&login.language);
+            self.wants_ticks = login.wants_ticks;
         }
         Ok(decoded)
     }
@@ -102,7 +112,9 @@ impl Codec for NativeCodec {
             let updates = vec![Update { slot: slot.0, properties, ..Update::default() }];
             out.extend(ServerFrame { updates, ..Default::default() }.encode_length_delimited_to_vec());
         } else if let kind @ Some(_) = notices::notice(reply, Localized::new(world, self.language(world))) {
-            let frame = ServerFrame { notices: vec![wire::Notice { kind }], ..Default::default() };
+            let request_id = if let Reply::Answer(_, Some(id)) = reply { id.0.get() } else { 0 };
+            let frame =
+                ServerFrame { notices: vec![wire::Notice { kind, request_id }], ..Default::default() };
             out.extend(frame.encode_length_delimited_to_vec());
         }
     }
@@ -110,14 +122,24 @@ impl Codec for NativeCodec {
     fn frame_view_changes(
         &mut self,
         changes @ EncodedChanges { motion_deltas, other_changes }: &EncodedChanges,
+        FrameStamp { tick, acknowledged_input }: FrameStamp,
         out: &mut Vec<u8>,
     ) {
-        if changes.is_empty() {
+        if changes.is_empty() && acknowledged_input.is_none() {
             return;
         }
         let header_len =
             if motion_deltas.is_empty() { 0 } else { 1 + encoded_len_varint(motion_deltas.len() as u64) };
-        encode_varint((header_len + motion_deltas.len() + other_changes.len()) as u64, out);
+        let tick = (self.wants_ticks || acknowledged_input.is_some()).then_some(tick);
+        let stamp_len = tick.map_or(0, |tick| uint64::encoded_len(TICK_FIELD, &tick))
+            + acknowledged_input.map_or(0, |number| uint32::encoded_len(ACKNOWLEDGED_INPUT_FIELD, &number));
+        encode_varint((stamp_len + header_len + changes.len()) as u64, out);
+        if let Some(tick) = tick {
+            uint64::encode(TICK_FIELD, &tick, out);
+        }
+        if let Some(number) = acknowledged_input {
+            uint32::encode(ACKNOWLEDGED_INPUT_FIELD, &number, out);
+        }
         if !motion_deltas.is_empty() {
             encode_key(STEPS_FIELD, WireType::LengthDelimited, out);
             encode_varint(motion_deltas.len() as u64, out);

@@ -5,9 +5,9 @@ use glam::{Vec2, Vec3};
 use super::reasons::Reason as _;
 use super::wire::notice::Kind;
 use super::wire::{self, goodbye, login_refused, refused};
-use super::{Localized, private_state};
+use super::{Localized, catalog, private_state, terrain};
 use crate::content::World;
-use crate::model::{Action, CloseReason, Entity, Limit, LoginRefusal, MapId, Message, Refusal};
+use crate::model::{Action, Answer, CloseReason, Entity, Limit, LoginRefusal, MapId, Message, Refusal};
 use crate::protocol::Reply;
 use crate::rules::Translator;
 
@@ -29,18 +29,13 @@ pub fn notice(reply: Reply<'_>, context: Localized<'_>) -> Option<Kind> {
             map: Some(map(place.space.map, world)),
             position: Some(place.position.into()),
         }),
-        Reply::ActionRefused(action, refusal) => Kind::Refused(refused(action, refusal, translator)),
-        Reply::Denied(action, reason) => Kind::Refused(wire::Refused {
-            detail: translator.text(reason),
-            ..refused(action, Refusal::Denied, translator)
-        }),
+        Reply::Answer(it, _) => answer(it, translator),
         Reply::Cooldowns(cooldowns) => Kind::Cooldowns(private_state::cooldowns(cooldowns)),
         Reply::Channels(channels) => Kind::Channels(private_state::channels(channels)),
         Reply::Instance(key) => Kind::Instance(key.unwrap_or_default().into()),
         Reply::Window { name, window } => Kind::Window(private_state::window(name, window, context)),
         // These are an update of the player's entity, and no notice.
         Reply::OwnProperties { .. } => return None,
-        Reply::ActionDone(done) => Kind::Done(action(done).into()),
         Reply::Inventory(inventory) => Kind::Bag(private_state::bag(inventory, context)),
         Reply::CharacterSheet { entity, experience } => {
             Kind::Sheet(private_state::sheet(entity, experience, context))
@@ -54,6 +49,8 @@ pub fn notice(reply: Reply<'_>, context: Localized<'_>) -> Option<Kind> {
         }
         Reply::Custom { name, json } => Kind::Custom(wire::Custom { name: name.into(), json: json.into() }),
         Reply::WorldReloaded(place) => Kind::Reloaded(map(place.space.map, world)),
+        Reply::CatalogPart(part) => Kind::Catalog(catalog::part(part, context)),
+        Reply::Terrain(change) => Kind::Terrain(terrain::terrain(change, world)),
         Reply::Message(text) => message(text, translator),
         Reply::Disconnecting(reason) => Kind::Goodbye(goodbye(reason, translator)?),
     })
@@ -75,6 +72,7 @@ fn entered(entity: &Entity, now_ms: u64, world: &World) -> wire::Entered {
         health: world.combat.names.health.clone(),
         clock_ms: now_ms,
         day_length_ms: settings.day_length_ms(),
+        full_rate_m: settings.full_rate_m.unwrap_or(0.0),
     }
 }
 
@@ -139,6 +137,17 @@ fn login_refused(refusal: &LoginRefusal, translator: Translator<'_>) -> wire::Lo
     wire::LoginRefused { reason: reason.into(), detail }
 }
 
+fn answer(answer: &Answer, translator: Translator<'_>) -> Kind {
+    match answer {
+        Answer::Done(done) => Kind::Done(action(*done).into()),
+        Answer::Refused(action, refusal) => Kind::Refused(refused(*action, *refusal, translator)),
+        Answer::Denied(action, reason) => Kind::Refused(wire::Refused {
+            detail: translator.text(reason),
+            ..refused(*action, Refusal::Denied, translator)
+        }),
+    }
+}
+
 fn action(action: Action) -> refused::Action {
     match action {
         Action::Move => refused::Action::Move,
@@ -168,7 +177,7 @@ fn refused(refused_action: Action, refusal: Refusal, translator: Translator<'_>)
         NoSuchItem BagFull BadCount WrongItem Claimed CoolingOff Littered Muted Busy
         NoTrade OfferChanged BadOffer PartnerLeft NotInParty NotLeader AlreadyInParty PartyFull NotInvited
         UnknownName NotYours InPlay ListFull WrongPassword WeakPassword NoPassword NoScript ScriptFailed NotJson
-        Denied Interrupted NoPet NotOffered Bound NotInChannel TooManyInstances
+        Denied Interrupted NoPet NotOffered Bound NotInChannel TooManyInstances OutcomeUnknown
     );
     wire::Refused {
         action: action(refused_action).into(),
@@ -190,5 +199,9 @@ fn goodbye(cause: &CloseReason, translator: Translator<'_>) -> Option<wire::Good
         CloseReason::Stopping => goodbye::Reason::Stopping,
         CloseReason::Desynchronized | CloseReason::Teleported => goodbye::Reason::Unspecified,
     };
-    Some(wire::Goodbye { reason: reason.into(), detail: reason.translate(cause.to_string(), translator) })
+    Some(wire::Goodbye {
+        reason: reason.into(),
+        detail: reason.translate(cause.to_string(), translator),
+        version: if let CloseReason::Version { supported, .. } = cause { *supported } else { 0 },
+    })
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Localized;
-use super::entities::{ability_kind, ability_name, button, stack};
+use super::catalog::{self, item};
+use super::entities::{button, stack};
 use super::wire::{self, widget};
 use crate::content::World;
 use crate::model::{
@@ -33,6 +34,7 @@ pub fn account(account: &Account, new_secret: Option<&str>, world: &World) -> wi
         max_characters: world.accounts.characters,
         ignored: account.ignored.iter().map(ToString::to_string).collect(),
         world: world.identity().into(),
+        revision: wire::REVISION,
     }
 }
 
@@ -68,23 +70,11 @@ fn ability(
     stats: &DerivedStats,
     context: Localized<'_>,
 ) -> wire::Ability {
-    let description = context.world.abilities.0.get(&ability.id).map_or("", |template| &template.description);
     wire::Ability {
-        id: ability.id.to_string(),
-        name: ability_name(ability, context),
-        description: context.translator.attribute("ability", &ability.id, "description", description),
         button: which.map(button).unwrap_or_default().into(),
         has_button: which.is_some(),
-        kind: ability_kind(ability.kind).into(),
-        is_aimed: ability.is_aimed(),
         range_m: context.world.combat.range_m(stats, ability),
-        radius_m: ability.radius_m,
-        angle_deg: ability.angle_deg.unwrap_or(0.0),
-        cast_ms: ability.cast_ms.unwrap_or(0),
-        cooldown_ms: ability.cooldown_ms,
-        cooldown_group: ability.cooldown_group.to_string(),
-        cost: ability.cost.clone(),
-        ammo: ability.ammo.as_deref().unwrap_or_default().into(),
+        ..catalog::ability(ability, context)
     }
 }
 
@@ -169,18 +159,4 @@ pub fn party(party: &Party) -> wire::Party {
 
 fn items<'a>(stacks: impl IntoIterator<Item = &'a Stack>, context: Localized<'_>) -> Values<wire::Item> {
     stacks.into_iter().map(|stack| (stack.item.to_string(), item(&stack.item, context))).collect()
-}
-
-/// Describes an item. One that the world no longer has is kept, under its id.
-fn item(id: &str, Localized { world, translator }: Localized<'_>) -> wire::Item {
-    match world.item_catalog.items.get(id) {
-        None => wire::Item { name: id.into(), ..Default::default() },
-        Some(item) => wire::Item {
-            name: translator.name("item", id, &item.name),
-            max_count: item.max_stack,
-            slot: item.slot.as_deref().unwrap_or_default().into(),
-            is_consumable: item.consumable.is_some() || world.scripts.has(Hook::Use, id),
-            stats: item.stats.clone(),
-        },
-    }
 }

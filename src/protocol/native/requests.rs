@@ -1,5 +1,7 @@
 //! Decodes a client's bytes into requests.
 
+use std::num::NonZeroU32;
+
 use glam::Vec2;
 use prost::Message;
 use uuid::Uuid;
@@ -9,8 +11,8 @@ use super::wire::client_message::Kind;
 use super::wire::{self, ClientMessage, VERSION, pet_order};
 use crate::content::CharacterOptions;
 use crate::model::{
-    AbilityChoice, AbilityRequest, Button, Channel, ClientCommand, CloseReason, EntityId, ItemCommand,
-    PartyRequest, PetOrder, ScriptCommand, Secret, Seq, StackId, TradeCommand,
+    AbilityChoice, AbilityRequest, Button, Channel, ClientCommand, ClientRequestId, CloseReason, EntityId,
+    ItemCommand, MoveInput, PartyRequest, PetOrder, ScriptCommand, Secret, Seq, StackId, TradeCommand,
 };
 use crate::protocol::{AccountRequest, ClientCredential, LoginRequest, LoginStage, Request};
 
@@ -18,8 +20,30 @@ pub fn decode(bytes: &[u8], max_bytes: u32) -> Result<Option<(Request, usize)>, 
     let Some((frame, length)) = split_frame(bytes, max_bytes)? else {
         return Ok(None);
     };
-    let kind = ClientMessage::decode(frame).map_err(malformed)?.kind;
-    Ok(Some((kind.map_or(Ok(Request::Unknown), to_request)?, length)))
+    let ClientMessage { kind, request_id } = ClientMessage::decode(frame).map_err(malformed)?;
+    let request_id =
+        NonZeroU32::new(request_id).filter(|_| !kind.as_ref().is_some_and(Kind::ignores_request_id));
+    let request = kind.map_or(Ok(Request::Unknown), to_request)?;
+    let request = match request_id {
+        Some(id) => Request::WithId(ClientRequestId(id), request.into()),
+        None => request,
+    };
+    Ok(Some((request, length)))
+}
+
+impl Kind {
+    /// Whether the request has an answer of its own or none, and so gets no `done` or `Refused` for its id.
+    pub(crate) fn ignores_request_id(&self) -> bool {
+        matches!(
+            self,
+            Self::Hello(_)
+                | Self::Play(_)
+                | Self::Ping(_)
+                | Self::KeepAlive(_)
+                | Self::LogOut(_)
+                | Self::MoveInput(_)
+        )
+    }
 }
 
 fn to_request(kind: Kind) -> Result<Request, CloseReason> {
@@ -30,6 +54,10 @@ fn to_request(kind: Kind) -> Result<Request, CloseReason> {
         Kind::Hello(hello) => Request::Login(login_request(hello)?.into()),
         Kind::Ping(nonce) => Request::Ping(nonce),
         Kind::MoveTo(point) => Request::Command(ClientCommand::MoveTo(point.into())),
+        Kind::MoveInput(wire::MoveInput { number, offset, heading, stops, seen_tick }) => {
+            let offset = offset.map_or(Vec2::ZERO, |point| Vec2::new(point.x, point.z));
+            Request::MoveInput(number, MoveInput { offset, heading, stops, seen_tick })
+        }
         Kind::Steer(point) => Request::Command(ClientCommand::Steer(Vec2::new(point.x, point.z))),
         Kind::GoTo(point) => Request::Command(ClientCommand::GoTo(point.into())),
         Kind::Turn(heading) => Request::Command(ClientCommand::Turn(heading)),
@@ -169,6 +197,9 @@ fn login_request(hello: wire::Hello) -> Result<LoginRequest, CloseReason> {
         invite: non_empty(hello.invite.trim().to_lowercase()).map(Secret),
         client_version: Some(hello.client_version),
         language: hello.language.replace('_', "-").parse().ok(),
+        wants_catalog: hello.wants_catalog,
+        wants_terrain: hello.wants_terrain,
+        wants_ticks: hello.wants_ticks,
         ..LoginRequest::new(
             hello.name,
             credential,

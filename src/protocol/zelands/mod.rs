@@ -18,11 +18,13 @@ use self::item_labels::ItemLabels;
 use self::screen::Facing;
 use self::stock::Sprites;
 pub use self::stock::StockEncoder;
-use super::{ClientCredential, ClientKind, Codec, DecodeContext, LoginRequest, LoginStage, Reply, Request};
+use super::{
+    ClientCredential, ClientKind, Codec, DecodeContext, FrameStamp, LoginRequest, LoginStage, Reply, Request,
+};
 use crate::content::World;
 use crate::model::{
-    AbilityRequest, Button, ClientCommand, CloseReason, Entity, EntityId, ItemCommand, Message, Refusal,
-    Secret, forward,
+    AbilityRequest, Answer, Button, ClientCommand, CloseReason, Entity, EntityId, ItemCommand, Message,
+    Refusal, Secret, forward,
 };
 use crate::view::EncodedChanges;
 
@@ -87,8 +89,8 @@ impl Codec for ZelandsCodec {
             Reply::Inventory(inventory) => {
                 write_show_message("chat", self.item_labels.bag_text(inventory, world), out)
             }
-            Reply::ActionRefused(_, refusal) => write_show_message("chat", refusal, out),
-            Reply::Denied(_, reason) => write_show_message("screen", reason, out),
+            Reply::Answer(Answer::Refused(_, refusal), _) => write_show_message("chat", refusal, out),
+            Reply::Answer(Answer::Denied(_, reason), _) => write_show_message("screen", reason, out),
             Reply::Message(text) => write_message(text, out),
             Reply::Disconnecting(reason) if reason.should_tell_client() => {
                 write_show_message("screen", format_args!("Disconnected: {reason}"), out)
@@ -96,7 +98,9 @@ impl Codec for ZelandsCodec {
             Reply::Disconnecting(_)
             | Reply::Pong { .. }
             | Reply::Account { .. }
-            | Reply::ActionDone(_)
+            | Reply::Answer(Answer::Done(_), _)
+            | Reply::CatalogPart(_)
+            | Reply::Terrain(_)
             | Reply::CharacterSheet { .. }
             | Reply::TradeState { .. }
             | Reply::Dialogue(_)
@@ -111,7 +115,7 @@ impl Codec for ZelandsCodec {
         }
     }
 
-    fn frame_view_changes(&mut self, changes: &EncodedChanges, out: &mut Vec<u8>) {
+    fn frame_view_changes(&mut self, changes: &EncodedChanges, _: FrameStamp, out: &mut Vec<u8>) {
         match &mut self.sprites {
             Some(sprites) => sprites.frame_view_changes(changes, out),
             None => out.extend(changes.motion_deltas.iter().chain(&changes.other_changes)),

@@ -1,10 +1,11 @@
 //! Decodes a client's bytes into requests, and acts on each request.
 
 use super::{Session, SessionState};
-use crate::model::{Action, CloseReason, Limit, LoginRefusal, Refusal};
+use crate::model::{ClientCommand, ClientRequestId, CloseReason, Limit, LoginRefusal, Refusal};
 use crate::protocol::{DecodeContext, Reply, Request};
 use crate::session::Hub;
 use crate::session::chat_hook::Rejection;
+use crate::session::pending_requests::Responder;
 
 impl Session {
     pub fn wants_input(&self) -> bool {
@@ -122,22 +123,39 @@ impl Session {
             (.., Request::Login(_) | Request::SelectCharacter { .. }) => {
                 self.refuse_login(&LoginRefusal::AlreadyLoggedIn, &hub.world)
             }
-            (.., request) => {
-                let action = request.action();
-                if let Err(refusal) = self.route_request(request, hub, now_ms) {
-                    self.writer.reply(Reply::ActionRefused(action, refusal), &hub.world);
-                }
-            }
+            (.., Request::WithId(id, request)) => self.handle_action(*request, Some(id), hub, now_ms),
+            (.., request) => self.handle_action(request, None, hub, now_ms),
         }
         Ok(())
     }
 
-    fn route_request(&mut self, request: Request, hub: &mut Hub, now_ms: u64) -> Result<(), Refusal> {
+    fn handle_action(&mut self, request: Request, id: Option<ClientRequestId>, hub: &mut Hub, now_ms: u64) {
+        let action = request.action();
+        match (self.route_request(request, id, hub, now_ms), id) {
+            (Ok(responder), Some(id)) => self.pending_requests.add(id, action, responder, hub.active_ms),
+            (Ok(_), None) => {}
+            (Err(rejection), _) => self.answer(id, rejection.into_answer(action), &hub.world),
+        }
+    }
+
+    fn route_request(
+        &mut self,
+        request: Request,
+        id: Option<ClientRequestId>,
+        hub: &mut Hub,
+        now_ms: u64,
+    ) -> Result<Responder, Rejection> {
         match (&mut self.state, &mut self.account_session, request) {
             (SessionState::Playing(player_handle), _, Request::Command(command))
                 if player_handle.is_in_world() =>
             {
-                player_handle.queue_command(command)
+                Ok(player_handle.queue_request(command))
+            }
+            (SessionState::Playing(player_handle), _, Request::MoveInput(number, input))
+                if player_handle.is_in_world() =>
+            {
+                self.pending_requests.add_input(player_handle.next_command_seq(), number);
+                Ok(player_handle.queue_request(ClientCommand::MoveBy(input)))
             }
             (SessionState::Playing(player_handle), _, Request::Commands(commands))
                 if player_handle.is_in_world() =>
@@ -145,35 +163,31 @@ impl Session {
                 for command in commands {
                     player_handle.queue_command(command);
                 }
+                Ok(Responder::Session)
             }
             (SessionState::Playing(player_handle), _, Request::EnterWorld) => {
-                player_handle.enter_world(hub, now_ms)
+                player_handle.enter_world(hub, now_ms);
+                Ok(Responder::Session)
             }
             (SessionState::Playing(player_handle), _, Request::Chat(..))
                 if !player_handle.can_queue_command() =>
             {
-                return Err(Refusal::Busy);
+                Err(Refusal::Busy.into())
             }
             (SessionState::Playing(player_handle), _, Request::Chat(channel, text)) => {
-                match self.chat_limiter.send_chat(player_handle, channel, text, hub, now_ms) {
-                    Ok(()) => {}
-                    Err(Rejection::Refused(refusal)) => return Err(refusal),
-                    Err(Rejection::Denied(reason)) => {
-                        self.writer.reply(Reply::Denied(Action::Chat, &reason), &hub.world)
-                    }
-                }
+                self.chat_limiter.send_chat(player_handle, channel, text, id, hub, now_ms)
             }
             (SessionState::Playing(player_handle), _, Request::Party(request)) => {
-                self.chat_limiter.request_party(player_handle, request, hub, now_ms)?
+                Ok(self.chat_limiter.request_party(player_handle, request, id, hub, now_ms)?)
             }
             (_, Some(account_session), Request::Account(request)) => {
                 self.chat_limiter.take_permit(hub, now_ms)?;
-                account_session.enqueue(request, &mut self.entropy)?;
+                account_session.enqueue(request, id, &mut self.entropy)?;
+                Ok(Responder::Account)
             }
-            (.., Request::NoOp | Request::AnswerToServer | Request::EnterWorld) => {}
-            (.., Request::Unknown) => return Err(Refusal::Unsupported),
-            _ => return Err(Refusal::NotLoggedIn),
+            (.., Request::NoOp | Request::AnswerToServer | Request::EnterWorld) => Ok(Responder::Session),
+            (.., Request::Unknown) => Err(Refusal::Unsupported.into()),
+            _ => Err(Refusal::NotLoggedIn.into()),
         }
-        Ok(())
     }
 }

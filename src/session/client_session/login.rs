@@ -7,7 +7,7 @@ use tracing::{debug, info};
 use super::{Session, SessionState};
 use crate::content::{CharacterOptions, World};
 use crate::model::{
-    Account, Action, AuthRequest, AuthTicket, CharacterGrant, CloseReason, Credential, Envelope,
+    Account, Action, Answer, AuthRequest, AuthTicket, CharacterGrant, CloseReason, Credential, Envelope,
     LoginOutcome, LoginRefusal, OnlinePlayer, Refusal, SessionHandoff, ToDirectory,
 };
 use crate::protocol::{ClientCredential, LoginRequest, LoginStage, Reply};
@@ -15,6 +15,7 @@ use crate::session::Hub;
 use crate::session::account_session::AccountSession;
 use crate::session::login_attempt::LoginAttempt;
 use crate::session::player_handle::PlayerHandle;
+use crate::session::world_feed::WorldFeed;
 
 impl Session {
     pub(super) fn begin_login(&mut self, request: LoginRequest, hub: &mut Hub) {
@@ -25,6 +26,7 @@ impl Session {
                 LoginRefusal::InvalidToken("none was given, and this server takes no other login".into());
             return self.refuse_login(&refusal, &hub.world);
         }
+        self.world_feed = WorldFeed::new(&request, &hub.world).map(Box::new);
         match LoginAttempt::new(request, self.id, &mut self.entropy, &hub.world) {
             Ok((mut attempt, auth_check)) => {
                 attempt.check_name(hub);
@@ -85,25 +87,26 @@ impl Session {
     }
 
     pub(super) fn advance_account_update(&mut self, result: Result<Credential, LoginRefusal>, world: &World) {
-        if let Some(Err(refusal)) =
-            self.account_session.as_mut().map(|account| account.receive_auth_result(result))
-        {
-            self.writer.reply(Reply::ActionRefused(Action::Account, refusal), world);
+        let Some(account_session) = &mut self.account_session else { return };
+        let request_id = account_session.client_request_id();
+        if let Err(refusal) = account_session.receive_auth_result(result) {
+            self.answer(request_id, Answer::Refused(Action::Account, refusal), world);
         }
     }
 
     pub(super) fn finish_account_update(&mut self, outcome: Result<Box<Account>, Refusal>, hub: &mut Hub) {
         let world = &hub.world;
-        let secret =
-            self.account_session.as_mut().and_then(|account| account.finish_update(outcome.as_deref().ok()));
+        let Some(account_session) = &mut self.account_session else { return };
+        let request_id = account_session.client_request_id();
+        let secret = account_session.finish_update(outcome.as_deref().ok());
         match outcome {
             Ok(account) => {
                 let new_secret = secret.as_ref().map(|secret| secret.0.as_str());
                 self.writer.reply(Reply::Account { account: &account, new_secret }, world);
-                self.writer.reply(Reply::ActionDone(Action::Account), world);
+                self.answer(request_id, Answer::Done(Action::Account), world);
             }
             Err(Refusal::NotLoggedIn) => self.close(CloseReason::Revoked, hub),
-            Err(refusal) => self.writer.reply(Reply::ActionRefused(Action::Account, refusal), world),
+            Err(refusal) => self.answer(request_id, Answer::Refused(Action::Account, refusal), world),
         }
     }
 

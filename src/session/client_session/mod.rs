@@ -13,9 +13,11 @@ use self::output::ClientWriter;
 use super::account_session::AccountSession;
 use super::chat::ChatLimiter;
 use super::login_attempt::LoginAttempt;
+use super::pending_requests::PendingRequests;
 use super::player_handle::PlayerHandle;
 use super::sent_properties::SentProperties;
 use super::sent_state::SentState;
+use super::world_feed::WorldFeed;
 use super::{Entropy, Hub};
 use crate::model::{
     CloseReason, Envelope, Limit, LoginOutcome, OnlinePlayer, Party, RateLimiter, ServerCommand, SessionId,
@@ -50,6 +52,8 @@ pub struct Session {
     viewer: Viewer,
     sent_state: SentState,
     sent_properties: SentProperties,
+    pending_requests: PendingRequests,
+    world_feed: Option<Box<WorldFeed>>,
     /// The player's party, as the directory last reported it.
     party: Option<Party>,
     /// The number of that report.
@@ -92,6 +96,8 @@ impl Session {
             viewer: Viewer::default(),
             sent_state: SentState::default(),
             sent_properties: SentProperties::default(),
+            pending_requests: PendingRequests::default(),
+            world_feed: None,
             party: None,
             party_version: 0,
             has_entered_world: false,
@@ -197,6 +203,9 @@ impl Session {
                 player_handle.queue_command(command)
             }
             (SessionState::Playing(_), ToSession::Notice(notice)) => self.send_notice(notice, hub),
+            (SessionState::Playing(_), ToSession::Answer(id, answer)) => {
+                self.pending_requests.handle_directory_answer(id, answer)
+            }
             (SessionState::Playing(player_handle), ToSession::Party(version, party))
                 if version > self.party_version =>
             {
@@ -252,6 +261,9 @@ impl Session {
             SessionState::NoCharacter | SessionState::LoggingIn(_) | SessionState::Finished => {}
         }
         if !was_closed {
+            for (id, answer) in self.pending_requests.poll_answers(hub.active_ms) {
+                self.writer.reply(Reply::Answer(&answer, Some(id)), &hub.world);
+            }
             self.writer.reply(Reply::Disconnecting(&reason), &hub.world);
             self.writer.close_reason = Some(reason);
             self.input = Vec::new();

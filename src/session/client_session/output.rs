@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use super::{Session, SessionState};
 use crate::content::World;
-use crate::model::{Action, Channel, CloseReason, Message, Notice};
+use crate::model::{Action, Answer, Channel, ClientRequestId, CloseReason, Message, Notice};
 use crate::protocol::{ClientKind, Codec, Protocol, Reply};
 use crate::session::Hub;
 use crate::session::account_session::AccountSession;
-use crate::session::chat_hook::Rejection;
 use crate::session::send_buffer::SendBuffer;
 use crate::view::{Slot, Viewpoint};
 
@@ -50,6 +49,10 @@ impl Session {
             let ignored = ignored_names(&self.account_session);
             if self.has_entered_world {
                 let centre = player_handle.entity.motion.place;
+                if let Some(world_feed) = &mut self.world_feed {
+                    let send = |reply: Reply<'_>| self.writer.codec.encode_reply(reply, &hub.world, out);
+                    world_feed.update(centre, &hub.world, send);
+                }
                 let settings = &hub.world.settings;
                 let enter_radius_m = settings.view_radius_m;
                 let leave_radius_m = settings.leave_radius_m();
@@ -64,6 +67,7 @@ impl Session {
                         pacing: hub.pacing,
                         ignored,
                     },
+                    self.pending_requests.poll_acknowledged_input(),
                     out,
                 );
                 if let Some(announcement) =
@@ -91,6 +95,19 @@ impl Session {
                 self.send_notice(notice, hub);
             }
         }
+        if !self.is_closed() {
+            for (id, answer) in self.pending_requests.poll_answers(hub.active_ms) {
+                self.writer.codec.encode_reply(Reply::Answer(&answer, Some(id)), &hub.world, out);
+            }
+        }
+    }
+
+    /// Tells the client how a request has ended: at once or, if the request has an id, after this tick's view.
+    pub(super) fn answer(&mut self, id: Option<ClientRequestId>, answer: Answer, world: &World) {
+        match id {
+            Some(id) => self.pending_requests.answer(id, answer),
+            None => self.writer.reply(Reply::Answer(&answer, None), world),
+        }
     }
 
     /// Passes any replies and then `tick_output` to `write`, in one call, and buffers what `write` does not take.
@@ -117,11 +134,10 @@ impl Session {
                     self.close(CloseReason::Teleported, hub);
                 }
             }
-            Notice::Refused(action, refusal) => {
-                self.writer.reply(Reply::ActionRefused(action, refusal), world)
+            Notice::Answer(command, answer) => {
+                let id = command.and_then(|seq| self.pending_requests.take_command(seq));
+                self.answer(id, answer, world);
             }
-            Notice::Denied(action, reason) => self.writer.reply(Reply::Denied(action, &reason), world),
-            Notice::Done(action) => self.writer.reply(Reply::ActionDone(action), world),
             Notice::Message(message)
                 if message
                     .sender()
@@ -133,20 +149,14 @@ impl Session {
             Notice::Chat { channel, text } => {
                 let channel = Channel::Joined(channel.to_string());
                 let now_ms = hub.tick_due_ms();
-                match self.chat_limiter.send_scripted_chat(
+                if let Err(rejection) = self.chat_limiter.send_scripted_chat(
                     player_handle,
                     channel,
                     text.to_string(),
                     hub,
                     now_ms,
                 ) {
-                    Ok(()) => {}
-                    Err(Rejection::Refused(refusal)) => {
-                        self.send_notice(Notice::Refused(Action::Chat, refusal), hub)
-                    }
-                    Err(Rejection::Denied(reason)) => {
-                        self.send_notice(Notice::Denied(Action::Chat, reason), hub)
-                    }
+                    self.answer(None, rejection.into_answer(Action::Chat), &hub.world);
                 }
             }
             Notice::Desynchronized => self.close(CloseReason::Desynchronized, hub),
@@ -157,7 +167,7 @@ impl Session {
     fn sync_own_player(&mut self, hub: &mut Hub, now_ms: u64) -> Option<Slot> {
         let SessionState::Playing(player_handle) = &mut self.state else { return None };
         let world = &*hub.world;
-        let (slot, notices) = player_handle.sync_from_table(&hub.table, now_ms)?;
+        let (slot, zone_state, notices) = player_handle.sync_from_table(&hub.table, now_ms)?;
         if !mem::replace(&mut self.has_entered_world, true) {
             self.writer.reply(Reply::EnteredWorld { entity: &player_handle.entity, now_ms }, world);
             if let Some(welcome) = world.welcome.clone() {
@@ -185,6 +195,7 @@ impl Session {
                 self.writer.reply(reply, world)
             });
         }
+        self.pending_requests.handle_progress(zone_state, &notices);
         for notice in notices {
             self.send_notice(notice, hub);
         }

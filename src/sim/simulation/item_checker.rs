@@ -153,14 +153,7 @@ impl ItemChecker {
                     ..at.unwrap_or_else(|| panic!("P{player} is told of a bag that is not stored: {bag:?}")),
                 );
             }
-            News::Notice(notice::Kind::Done(_)) => {
-                let login = self.logins.get_mut(&self.characters[&player]).unwrap();
-                login.confirmed_count += 1;
-                assert!(
-                    login.confirmed_count <= login.commands.len(),
-                    "P{player} is told of a command that is not stored"
-                );
-            }
+            News::Notice(notice::Kind::Done(_)) => self.check_confirmation(player),
             News::Notice(notice::Kind::Entered(entered)) => {
                 let login = self.logins.get_mut(&self.characters[&player]).unwrap();
                 // The handoff was lost, and what it had under way with it.
@@ -173,6 +166,16 @@ impl ItemChecker {
             }
             _ => {}
         }
+    }
+
+    /// Checks that a command that the player is told has succeeded is on disk.
+    pub fn check_confirmation(&mut self, player: usize) {
+        let login = self.logins.get_mut(&self.characters[&player]).unwrap();
+        login.confirmed_count += 1;
+        assert!(
+            login.confirmed_count <= login.commands.len(),
+            "P{player} is told of a command that is not stored"
+        );
     }
 
     pub fn check_bag(&self, player: usize, bag: &Bag) {

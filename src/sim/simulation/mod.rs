@@ -12,6 +12,7 @@ mod item_checker;
 mod object_checker;
 mod players;
 mod recordings;
+mod request_checker;
 mod serializability_checker;
 mod settling;
 mod shared_state;
@@ -37,6 +38,7 @@ use self::settling::{Settling, stop_faults};
 use self::stalls::Stalls;
 use super::recorder::Record;
 use super::{TestWorld, arena, gameplay_arena};
+use crate::client::News;
 use crate::content::Content;
 use crate::store::memory::MemoryBackend;
 
@@ -196,7 +198,9 @@ impl Simulation {
         } else {
             TestWorld::with_disk(content, MemoryBackend::default(), seed)
         };
-        let players = (0..rng.usize(3..=6)).map(|number| RandomPlayer::new(number, centre)).collect();
+        let players = (0..rng.usize(3..=6))
+            .map(|number| RandomPlayer::new(number, centre).with_mixed_clients())
+            .collect();
         let faults = Faults::new(&mut rng);
         let stalls = Stalls::new(is_cluster);
         let mut simulation = Self {
@@ -285,6 +289,11 @@ impl Simulation {
             {
                 format!("{news:?}").hash(&mut self.digest);
                 self.item_checker.check_client_event(player.number, &news);
+                if let (News::Answer(id, outcome), Some(requests)) = (&news, &mut player.requests)
+                    && requests.check_answer(*id, outcome)
+                {
+                    self.item_checker.check_confirmation(player.number);
+                }
             }
         }
         self.entity_checker.has_crashed |= self.counts.zone_crashes > 0;

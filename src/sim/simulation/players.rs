@@ -1,8 +1,9 @@
 //! Players who send random requests, sensible or not.
 
 use fastrand::Rng;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
+use super::request_checker::RequestChecker;
 use crate::client::{Request, View};
 use crate::sim::{ClientId, TestWorld, gameplay_arena, point};
 use crate::wire::pet_order::Kind;
@@ -15,11 +16,18 @@ pub struct RandomPlayer {
     /// Which of the player's connections this is, and how many numbered commands the player has sent on it.
     pub last_command: (u8, u32),
     has_settled: bool,
+    /// Set for a player that gives its requests ids and sends movement inputs, as the client libraries do.
+    pub requests: Option<RequestChecker>,
 }
 
 impl RandomPlayer {
     pub fn new(number: usize, centre: Vec2) -> Self {
-        Self { number, centre, client: None, last_command: (0, 0), has_settled: false }
+        Self { number, centre, client: None, last_command: (0, 0), has_settled: false, requests: None }
+    }
+
+    /// Makes every other player one that uses request ids.
+    pub fn with_mixed_clients(self) -> Self {
+        Self { requests: (self.number % 2 == 1).then(RequestChecker::default), ..self }
     }
 
     pub fn play(&mut self, sim: &mut TestWorld, rng: &mut Rng) {
@@ -29,7 +37,14 @@ impl RandomPlayer {
         }
         for _ in 0..rng.choice([0, 0, 1, 1, 2, 4]).unwrap() {
             let request = self.random_request(&sim[client].view, rng);
-            sim[client].send(request.unwrap_or_else(|| self.numbered_command()));
+            let request = request.unwrap_or_else(|| self.numbered_command());
+            match &mut self.requests {
+                Some(requests) => requests.send(&mut sim[client], request),
+                None => sim[client].send(request),
+            }
+        }
+        if let Some(requests) = self.requests.as_mut().filter(|_| rng.u8(..8) == 0) {
+            requests.send_input(&mut sim[client], Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5));
         }
     }
 
@@ -43,15 +58,20 @@ impl RandomPlayer {
     }
 
     /// Stops moving and attacking, with one last numbered command. Returns the entity's id once the player is in the
-    /// world.
+    /// world and has had all its answers.
     pub fn settle(&mut self, sim: &mut TestWorld) -> Option<i32> {
         let client = self.connect(sim)?;
         if !std::mem::replace(&mut self.has_settled, true) {
             sim[client].send(Request::Steer(point(0.0, 0.0)));
             sim[client].send(Request::StopAttack(true));
+            // An acceptance is not answered for as long as its trade is open.
+            if let Some(requests) = &mut self.requests {
+                requests.send(&mut sim[client], Request::CancelTrade(true));
+            }
             sim[client].send(self.numbered_command());
         }
-        Some(sim[client].id())
+        let is_answered = self.requests.as_ref().is_none_or(|requests| requests.is_settled(&sim[client]));
+        is_answered.then(|| sim[client].id())
     }
 
     /// Connects if necessary. Returns the connection once the player is in the world.
@@ -65,6 +85,7 @@ impl RandomPlayer {
             self.client = Some(sim.send_hello(Hello::returning(&name, &name.repeat(16)), at.into()));
             self.last_command = (self.last_command.0 + 1, 0);
             self.has_settled = false;
+            self.requests = self.requests.as_ref().map(|_| RequestChecker::default());
         }
         self.client.filter(|client| sim[*client].view.me().is_some())
     }

@@ -44,7 +44,8 @@ pub fn recorded_frames() -> Vec<Vec<u8>> {
 
 fn play(sim: &mut TestWorld, centre: Vec2, before_tick: impl Fn(&mut TestWorld, u32)) {
     let mut rng = Rng::with_seed(SEED);
-    let mut players: Vec<_> = (0..5).map(|number| RandomPlayer::new(number, centre)).collect();
+    let mut players: Vec<_> =
+        (0..5).map(|number| RandomPlayer::new(number, centre).with_mixed_clients()).collect();
     sim.network.faults = NetworkFaults { delay_ms: 30, loss_rate: 0.05, ..NetworkFaults::default() };
     for tick in 0..TICKS {
         before_tick(sim, tick);

@@ -9,7 +9,7 @@ use super::targeting::{self, Aim, Landing};
 use super::{Combatant, can_pay, face, may_act};
 use crate::content::World;
 use crate::model::{
-    Ability, AbilityKind, AbilityRequest, Argument, Button, Cooldowns, EntityId, Event, Hook, HookCall,
+    Ability, AbilityKind, AbilityRequest, Argument, Button, Cast, Cooldowns, EntityId, Event, Hook, HookCall,
     Refusal, Strike, Swing,
 };
 use crate::zone::TickContext;
@@ -90,7 +90,10 @@ impl Combatant<'_> {
         self.turn_to(aim, &ability, context);
         self.combat.swing_ends_ms =
             start_ms + u64::from(duration_ms).max(ability.cast_ms.map_or(0, |_| tick_ms));
-        if !ability.is_cast() {
+        if ability.is_cast() {
+            self.entity.vitals_mut().cast =
+                Some(Cast { ability: ability.id.clone(), duration_ms, ends_ms: lands_ms });
+        } else {
             self.pay(&ability, start_ms);
         }
         if ability.kind == AbilityKind::Block {
@@ -156,19 +159,27 @@ impl Combatant<'_> {
             }
             self.pay(&swing.ability, swing.lands_ms);
         }
-        self.combat.swing = None;
+        self.clear_swing();
         self.land(&swing, landing.ok()?, context).map(SwingEnd::Landed)
     }
 
     /// Ends the swing under way without landing it. Returns whether it was a cast, after which the user is free at once.
     pub fn interrupt(&mut self, now_ms: u64) -> bool {
         let was_casting = self.combat.is_casting();
-        self.combat.swing = None;
+        self.clear_swing();
         if was_casting {
             self.combat.swing_ends_ms = now_ms;
             self.entity.events.push((now_ms, Event::Interrupted));
         }
         was_casting
+    }
+
+    /// Forgets the swing under way, and stops showing it if it is a cast.
+    pub fn clear_swing(&mut self) {
+        self.combat.swing = None;
+        if self.entity.vitals.cast.is_some() {
+            self.entity.vitals_mut().cast = None;
+        }
     }
 
     /// Faces what an ability is aimed at, and enters the fight that using it amounts to.

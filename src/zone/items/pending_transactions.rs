@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::{plans, trading};
 use crate::content::World;
 use crate::model::{
-    Action, CharacterUpdate, Cooldowns, Envelope, Hook, HookOutput, IdempotencyKey, Inventory, ItemCommand,
-    Notice, ObjectWrite, PendingTransaction, Player, Precondition, Refusal, RetryTimer, SavedState, Seq,
+    Action, Answer, CharacterUpdate, Cooldowns, Envelope, Hook, HookOutput, IdempotencyKey, Inventory,
+    ItemCommand, ObjectWrite, PendingTransaction, Player, Precondition, Refusal, RetryTimer, SavedState, Seq,
     Task, ToStore, Transaction, TransactionKey, Write,
 };
 use crate::zone::combat::Combatant;
@@ -126,9 +126,14 @@ pub fn reconcile(player: &mut Player, world: &World, now_ms: u64) {
         let state = player.state_mut();
         state.combat.cooldowns.restore(&state.inventory.progression.cooldowns, now_ms);
         // The swing under way may be the one whose `on.ability` is committed.
-        let swing = state.combat.swing.take_if(|swing| world.scripts.has(Hook::Ability, &swing.ability.id));
-        if let Some(swing) = swing.filter(|swing| swing.ability.is_cast()) {
-            Combatant::of(player).pay(&swing.ability, now_ms);
+        if let Some(ability) = state.combat.swing.as_ref().map(|swing| swing.ability.clone())
+            && world.scripts.has(Hook::Ability, &ability.id)
+        {
+            let mut combatant = Combatant::of(player);
+            combatant.clear_swing();
+            if ability.is_cast() {
+                combatant.pay(&ability, now_ms);
+            }
         }
     }
 }
@@ -250,34 +255,27 @@ fn attempt(
     context: &mut TickContext<'_>,
 ) -> Option<Transaction> {
     let mut pending = player.state_mut().pending_transaction.take()?;
+    let key = pending.idempotency_key;
     let plan = match &mut pending.task {
         Task::Item(command) => plans::command(*command, player, context),
         Task::Ammo => {
-            let swing = player
-                .state
-                .combat
-                .swing
-                .as_ref()
-                .filter(|it| IdempotencyKey::Shot(it.number) == pending.idempotency_key)?;
+            let swing =
+                player.state.combat.swing.as_ref().filter(|it| IdempotencyKey::Shot(it.number) == key)?;
             plans::shot(swing, player)
         }
         Task::Trade => trading::plan(player, context)?,
         Task::Rename => Ok(plans::rename(player, context.world)),
         Task::Timers(_) => Ok(plans::Plan { verb: "script", moves: Vec::new(), trade_half: None }),
-        Task::Script(hook_run) => match player_hooks::plan_hook(
-            Arc::make_mut(hook_run),
-            pending.idempotency_key,
-            player,
-            hook_reads,
-            context,
-        ) {
-            HookProgress::Planned(plan) => plan,
-            HookProgress::Finished => return None,
-            HookProgress::Waiting => {
-                player.state_mut().pending_transaction = Some(pending);
-                return None;
+        Task::Script(hook_run) => {
+            match player_hooks::plan_hook(Arc::make_mut(hook_run), key, player, hook_reads, context) {
+                HookProgress::Planned(plan) => plan,
+                HookProgress::Finished => return None,
+                HookProgress::Waiting => {
+                    player.state_mut().pending_transaction = Some(pending);
+                    return None;
+                }
             }
-        },
+        }
     };
     let is_contended =
         hook_output(&pending.task).is_some_and(|it| !it.objects.is_empty() || !it.shared.is_empty());
@@ -285,7 +283,7 @@ fn attempt(
     match plan.and_then(|plan| if pending.attempts < max_attempts { Ok(plan) } else { Err(Refusal::Busy) }) {
         Ok(plans::Plan { verb, moves, trade_half }) => {
             let transaction = Transaction {
-                key: TransactionKey::Player(player.character, Some(pending.idempotency_key)),
+                key: TransactionKey::Player(player.character, Some(key)),
                 verb: verb.into(),
                 at_ms: context.now_ms,
                 reply_to: Some(context.zone),
@@ -295,20 +293,19 @@ fn attempt(
                 trade_half,
             };
             // A transaction that no command began has no limit on attempts, because no client would ask again.
-            let attempts = pending.attempts
-                + u32::from(!matches!(pending.idempotency_key, IdempotencyKey::ServerInitiated(_)));
+            let attempts = pending.attempts + u32::from(!matches!(key, IdempotencyKey::ServerInitiated(_)));
             player.state_mut().pending_transaction = Some(PendingTransaction { attempts, ..pending });
             return Some(transaction);
         }
         Err(refusal) => match pending.task {
-            Task::Item(_) => player.refuse(Action::Item, refusal),
+            Task::Item(_) => player.answer(key.command(), Answer::Refused(Action::Item, refusal)),
             Task::Ammo => {
-                player.state_mut().combat.swing = None;
+                Combatant::of(player).clear_swing();
                 player.refuse(Action::Attack, refusal);
             }
-            Task::Trade => trading::end(player, Err(refusal)),
+            Task::Trade => trading::end(player, key.command(), Err(refusal)),
             Task::Rename | Task::Timers(_) => {}
-            Task::Script(hook_run) => player_hooks::apply_hook(player, &hook_run, Err(refusal), context),
+            Task::Script(hook_run) => player_hooks::apply_hook(player, &hook_run, key, Err(refusal), context),
         },
     }
     None
@@ -387,8 +384,9 @@ pub fn finish_hook_if_committed(player: &mut Player, context: &mut TickContext<'
         && player.state.inventory.applied_keys.contains(*idempotency_key)
     {
         let hook_run = hook_run.clone();
+        let key = *idempotency_key;
         player.state_mut().pending_transaction = None;
-        player_hooks::apply_hook(player, &hook_run, Ok(()), context);
+        player_hooks::apply_hook(player, &hook_run, key, Ok(()), context);
     }
 }
 
@@ -408,7 +406,7 @@ fn finish_if_committed(player: &mut Player, world: &World, now_ms: u64) {
             if let Some(item) = &pending.consumed {
                 consume(player, item, world, now_ms);
             }
-            player.notices.push(Notice::Done(Action::Item));
+            player.answer(pending.idempotency_key.command(), Answer::Done(Action::Item));
         }
         Task::Ammo => {
             if let Some(swing) = &mut state.combat.swing
@@ -417,7 +415,7 @@ fn finish_if_committed(player: &mut Player, world: &World, now_ms: u64) {
                 swing.is_ammo_pending = false;
             }
         }
-        Task::Trade => trading::end(player, Ok(())),
+        Task::Trade => trading::end(player, pending.idempotency_key.command(), Ok(())),
         Task::Rename | Task::Timers(_) | Task::Script(_) => {}
     }
 }

@@ -5,7 +5,7 @@
 
 use super::plans::{Plan, new_stack};
 use crate::model::{
-    Acceptance, Action, EntityId, IdempotencyKey, Inventory, Notice, Offer, OfferedStack, Player, Refusal,
+    Acceptance, Action, Answer, EntityId, IdempotencyKey, Inventory, Offer, OfferedStack, Player, Refusal,
     Seq, SnapshotEntity, StackId, Trade, TradeCommand, TradeHalf, Transaction,
 };
 use crate::rules::plan_trade;
@@ -26,7 +26,7 @@ pub fn apply(
         TradeCommand::Accept(_)
             if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) =>
         {
-            end(player, Ok(()))
+            end(player, Some(seq), Ok(()))
         }
         TradeCommand::Accept(offer) => {
             let trade = player.state_mut().trade.as_mut().ok_or(Refusal::NoTrade)?;
@@ -54,25 +54,24 @@ pub fn tick(player: &mut Player, context: &mut TickContext<'_>) {
         }
         // The other side may have left because the trade is committed. The pending transaction will tell.
         Err(_) if player.state.pending_transaction.is_some() => {}
-        Err(refusal) => end(player, Err(refusal)),
+        Err(refusal) => end(player, trade.mine.acceptance.map(|acceptance| acceptance.command), Err(refusal)),
     }
 }
 
 /// Ends a trade that is already committed. A crash can put a player back to before it saw the other side accept.
 pub fn finish_if_committed(player: &mut Player) {
     let acceptance = player.state.trade.as_ref().and_then(|trade| trade.mine.acceptance);
-    if acceptance.is_some_and(|acceptance| {
-        player.state.inventory.applied_keys.contains(IdempotencyKey::Command(acceptance.command))
-    }) {
-        end(player, Ok(()));
+    if let Some(Acceptance { command, .. }) = acceptance
+        && player.state.inventory.applied_keys.contains(IdempotencyKey::Command(command))
+    {
+        end(player, Some(command), Ok(()));
     }
 }
 
-pub fn end(player: &mut Player, outcome: Result<(), Refusal>) {
+/// Ends the trade. `acceptance` is the number of the command with which the player has accepted it, if it has.
+pub fn end(player: &mut Player, acceptance: Option<Seq>, outcome: Result<(), Refusal>) {
     player.state_mut().trade = None;
-    player.notices.push(
-        outcome.map_or_else(|why| Notice::Refused(Action::Trade, why), |()| Notice::Done(Action::Trade)),
-    );
+    player.answer(acceptance, Answer::new(Action::Trade, outcome));
 }
 
 /// Plans this side's half of the trade. Returns `None` if the two no longer agree, or the other side is in no

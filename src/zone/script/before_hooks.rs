@@ -3,14 +3,19 @@
 use serde_json::Value;
 
 use super::remote_effects::route_effects;
-use crate::model::{Action, Hook, HookCall, ItemCommand, Kind, Notice, Offer, Player, Refusal, Seq, Stack};
+use crate::model::{Action, Answer, Hook, HookCall, ItemCommand, Kind, Offer, Player, Refusal, Seq, Stack};
 use crate::script::Subject;
 use crate::zone::TickContext;
 use crate::zone::combat::Combatant;
 use crate::zone::items::plans;
 
 /// Whether scripts allow an item command. If not, the player has been told.
-pub fn allow_item_command(player: &mut Player, command: ItemCommand, context: &mut TickContext<'_>) -> bool {
+pub fn allow_item_command(
+    player: &mut Player,
+    seq: Seq,
+    command: ItemCommand,
+    context: &mut TickContext<'_>,
+) -> bool {
     let inventory = player.state.inventory.clone();
     let about_item = |hook, stack: &Stack| HookCall::new(hook, stack.item.clone()).with_value(&*stack.item);
     let about = |hook, stack: &Stack| about_item(hook, stack).with_value(stack.to_value());
@@ -36,7 +41,7 @@ pub fn allow_item_command(player: &mut Player, command: ItemCommand, context: &m
             ),
             // The pile could come into sight before the command is planned, and would then be taken unchecked.
             _ if context.world.scripts.keys(Hook::PickUp).next().is_some() => {
-                player.refuse(Action::Item, Refusal::NoSuchItem);
+                player.answer(seq, Answer::Refused(Action::Item, Refusal::NoSuchItem));
                 return false;
             }
             _ => {}
@@ -48,34 +53,40 @@ pub fn allow_item_command(player: &mut Player, command: ItemCommand, context: &m
     if !hook_calls.is_empty()
         && let Err(refusal) = plans::command(command, player, context)
     {
-        player.refuse(Action::Item, refusal);
+        player.answer(seq, Answer::Refused(Action::Item, refusal));
         return false;
     }
-    hook_calls.iter().all(|hook_call| allow(player, Action::Item, hook_call, context))
+    hook_calls.iter().all(|hook_call| allow(player, Some(seq), Action::Item, hook_call, context))
 }
 
 /// Whether scripts allow the player to accept the offer with this number.
-pub fn allow_trade(player: &mut Player, offer: Seq, context: &mut TickContext<'_>) -> bool {
+pub fn allow_trade(player: &mut Player, seq: Seq, offer: Seq, context: &mut TickContext<'_>) -> bool {
     let Some(trade) = &player.state.trade else { return true };
     let Some(theirs) = trade.theirs.as_ref().filter(|theirs| theirs.number == offer) else { return true };
     let items = |offer: &Offer| -> Value { offer.stacks.iter().map(|it| it.stack.to_value()).collect() };
     let hook_call = HookCall::new(Hook::Trade, "").with_entity(trade.with);
     let hook_call = hook_call.with_value(items(&trade.mine)).with_value(items(theirs));
-    allow(player, Action::Trade, &hook_call, context)
+    allow(player, Some(seq), Action::Trade, &hook_call, context)
 }
 
-pub fn allow_respawn(player: &mut Player, context: &mut TickContext<'_>) -> bool {
-    allow(player, Action::Respawn, &HookCall::new(Hook::Respawn, ""), context)
+pub fn allow_respawn(player: &mut Player, command: Option<Seq>, context: &mut TickContext<'_>) -> bool {
+    allow(player, command, Action::Respawn, &HookCall::new(Hook::Respawn, ""), context)
 }
 
 /// Runs one hook. A hook that fails refuses the action, so that a fault in a script lifts no restriction.
-fn allow(player: &mut Player, action: Action, hook_call: &HookCall, context: &mut TickContext<'_>) -> bool {
+fn allow(
+    player: &mut Player,
+    command: Option<Seq>,
+    action: Action,
+    hook_call: &HookCall,
+    context: &mut TickContext<'_>,
+) -> bool {
     if !context.world.scripts.has(hook_call.hook, &hook_call.key) {
         return true;
     }
     let subject = Subject::player(player.character, &player.entity, &player.state);
     let Some(mut output) = context.scripts.run(hook_call, subject, context.rng.u64(..), context) else {
-        player.refuse(action, Refusal::ScriptFailed);
+        player.answer(command, Answer::Refused(action, Refusal::ScriptFailed));
         return false;
     };
     let id = player.entity.id;
@@ -84,8 +95,8 @@ fn allow(player: &mut Player, action: Action, hook_call: &HookCall, context: &mu
     route_effects(output.script_effects, id, &mut combatant.combat.script_state, context);
     match output.denial {
         None => return true,
-        Some(None) => player.refuse(action, Refusal::Denied),
-        Some(Some(reason)) => player.notices.push(Notice::Denied(action, reason)),
+        Some(None) => player.answer(command, Answer::Refused(action, Refusal::Denied)),
+        Some(Some(reason)) => player.answer(command, Answer::Denied(action, reason)),
     }
     false
 }

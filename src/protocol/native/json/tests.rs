@@ -174,7 +174,8 @@ fn floats_that_are_not_finite_and_nameless_enum_values_are_written_as_the_mappin
         ),
         (notice::Kind::Done(99), json!({"done": 99})),
     ] {
-        let frame = ServerFrame { notices: vec![Notice { kind: Some(kind) }], ..Default::default() };
+        let frame =
+            ServerFrame { notices: vec![Notice { kind: Some(kind), request_id: 0 }], ..Default::default() };
         let written: Value = serde_json::from_str(&encode(&frame.encode_to_vec())).unwrap();
         assert_eq!(written, json!({"notices": [expected]}));
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::queue::needs_migration;
 use super::transaction::{apply_hook, run_hook};
 use crate::model::{
-    Action, Argument, Entity, EntityId, Hook, HookCall, HookRun, IdempotencyKey, Kind, Notice, Object, Place,
+    Action, Answer, Argument, Entity, EntityId, Hook, HookCall, HookRun, IdempotencyKey, Kind, Object, Place,
     Player, Refusal, ScriptCommand, Seq, Task, Window,
 };
 use crate::zone::items::pending_transactions;
@@ -32,7 +32,7 @@ pub fn command(
         ScriptCommand::EndTalk => None,
         ScriptCommand::CloseWindow(name) => {
             player.state_mut().player_script.windows.remove(&name);
-            player.notices.push(Notice::Done(Action::Script));
+            player.answer(seq, Answer::Done(Action::Script));
             return Ok(());
         }
         ScriptCommand::WindowAction { window, action, values } => {
@@ -60,7 +60,7 @@ pub fn command(
     };
     let Some(hook_call) = hook_call else {
         player.state_mut().player_script.dialogue = None;
-        player.notices.push(Notice::Done(Action::Script));
+        player.answer(seq, Answer::Done(Action::Script));
         return Ok(());
     };
     begin(player, seq, hook_call, context)
@@ -96,7 +96,7 @@ pub fn begin(
             context.now_ms,
         );
     } else {
-        apply_hook(player, &hook_run, Ok(()), context);
+        apply_hook(player, &hook_run, IdempotencyKey::Command(seq), Ok(()), context);
     }
     Ok(())
 }

@@ -51,7 +51,7 @@ pub fn plan_hook(
         context.outbox.extend(reads.clear());
         return HookProgress::Waiting;
     }
-    apply_hook(player, hook_run, Ok(()), context);
+    apply_hook(player, hook_run, key, Ok(()), context);
     HookProgress::Finished
 }
 

@@ -3,8 +3,8 @@
 use super::commands::awaits_spawn_hook;
 use super::effects::apply_effects;
 use crate::model::{
-    Action, CombatEffect, HandledEvent, Hook, HookOutput, HookRun, Notice, PendingTransaction, Player,
-    PlayerEffect, Read, ReadSet, Refusal, ScriptEffect, Task, VitalsEffect,
+    Action, Answer, CombatEffect, HandledEvent, Hook, HookOutput, HookRun, IdempotencyKey, Notice,
+    PendingTransaction, Player, PlayerEffect, Read, ReadSet, Refusal, ScriptEffect, Task, VitalsEffect,
 };
 use crate::script::Subject;
 use crate::zone::TickContext;
@@ -93,6 +93,7 @@ pub fn run_hook<'p>(
 pub fn apply_hook(
     player: &mut Player,
     HookRun { hook_call, output, .. }: &HookRun,
+    key: IdempotencyKey,
     outcome: Result<(), Refusal>,
     context: &mut TickContext<'_>,
 ) {
@@ -123,11 +124,7 @@ pub fn apply_hook(
         player.refuse(Action::Move, Refusal::TooManyInstances(limit));
     }
     if let Some(action) = awaiting_request(hook_call.hook) {
-        let notice = match outcome {
-            Ok(()) => Notice::Done(action),
-            Err(refusal) => Notice::Refused(action, refusal),
-        };
-        player.notices.push(notice);
+        player.answer(key.command(), Answer::new(action, outcome));
     }
 }
 
