@@ -1,3 +1,5 @@
+#nullable enable
+
 using System;
 using System.Linq;
 using System.Reflection;
@@ -19,7 +21,9 @@ namespace Marchland.UnityTests
 
         private static readonly string[] FrameMessages = { "Update", "LateUpdate", "OnGUI" };
 
-        /// <summary>Takes the script's type, the value of its field <c>url</c>, and the templates to give prefabs.</summary>
+        /// <summary>
+        /// Takes the script's type, the value of its field <c>url</c>, and the templates to give prefabs.
+        /// </summary>
         private static void Main(string[] arguments)
         {
             var root = new GameObject("Game");

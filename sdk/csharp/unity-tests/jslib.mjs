@@ -37,9 +37,10 @@ function open(bridge, url) {
 }
 
 function send(bridge, id, message) {
-  heap.set(message, SEND_ADDRESS);
-  bridge.MarchlandSend(id, SEND_ADDRESS, message.length);
-  heap.fill(0, SEND_ADDRESS, SEND_ADDRESS + message.length);
+  const offset = 3;
+  heap.set(message, SEND_ADDRESS + offset);
+  bridge.MarchlandSend(id, SEND_ADDRESS, offset, message.length);
+  heap.fill(0, SEND_ADDRESS, RECEIVE_ADDRESS);
 }
 
 async function until(condition) {

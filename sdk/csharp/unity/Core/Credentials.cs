@@ -14,7 +14,9 @@ namespace Marchland
         private readonly string storeKey;
         private bool isGuest;
 
-        /// <summary>A guest's secret is made and stored here, so a first connection that drops cannot lose it.</summary>
+        /// <summary>
+        /// A guest's secret is made and stored here, so a first connection that drops cannot lose it.
+        /// </summary>
         public Credentials(string url, JoinOptions options, ISecretStore store)
         {
             this.store = store;

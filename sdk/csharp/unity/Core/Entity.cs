@@ -6,7 +6,9 @@ using Marchland.Protocol;
 
 namespace Marchland
 {
-    /// <summary>A player, an NPC, an object or a pile of items in view. It stays the same object over a resume.</summary>
+    /// <summary>
+    /// A player, an NPC, an object or a pile of items in view. It stays the same object over a resume.
+    /// </summary>
     public sealed class Entity
     {
         private readonly ServerClock clock;
@@ -86,7 +88,9 @@ namespace Marchland
         /// <summary>The properties that the world's scripts have given it.</summary>
         public IReadOnlyDictionary<string, JsonValue> Properties => ParsedProperties;
 
-        /// <summary>The entity as the server announced it, with every change since then but those of properties.</summary>
+        /// <summary>
+        /// The entity as the server announced it, with every change since then but those of properties.
+        /// </summary>
         internal Protocol.Entity State { get; set; }
 
         internal Dictionary<string, JsonValue> ParsedProperties { get; } = new();

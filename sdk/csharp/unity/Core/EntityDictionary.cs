@@ -40,7 +40,8 @@ namespace Marchland
         /// <summary>Goes through the ids and their entities.</summary>
         public Dictionary<int, Entity>.Enumerator GetEnumerator() => entities.GetEnumerator();
 
-        IEnumerator<KeyValuePair<int, Entity>> IEnumerable<KeyValuePair<int, Entity>>.GetEnumerator() => GetEnumerator();
+        IEnumerator<KeyValuePair<int, Entity>> IEnumerable<KeyValuePair<int, Entity>>.GetEnumerator() =>
+            GetEnumerator();
 
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
     }

@@ -7,7 +7,9 @@ using Marchland.Protocol;
 
 namespace Marchland
 {
-    /// <summary>The part of the view that applies what frames say about entities, and keeps them over a resume.</summary>
+    /// <summary>
+    /// The part of the view that applies what frames say about entities, and keeps them over a resume.
+    /// </summary>
     internal sealed class EntityTracker
     {
         private const float UnitsPerM = 64;

@@ -133,7 +133,7 @@ namespace Marchland
             }
             // The failure is read first, or a Goodbye that came between the two reads would be missed.
             Result? failure = transport.Failure;
-            if (transport.TryReceive(out ReadOnlySpan<byte> message))
+            if (transport.TryReceive(out ArraySegment<byte> message))
             {
                 silenceDeadlineMs = Never;
                 Codec.ReadServerFrame(new ProtoReader(message), frame);
@@ -146,7 +146,9 @@ namespace Marchland
             return false;
         }
 
-        /// <summary>Does whatever is due. Call it after receiving, so that the game's own stall is no timeout.</summary>
+        /// <summary>
+        /// Does whatever is due. Call it after receiving, so that the game's own stall is no timeout.
+        /// </summary>
         public void Update(double nowMs)
         {
             if (session == null)
@@ -163,11 +165,11 @@ namespace Marchland
             }
             else if (nowMs >= silenceDeadlineMs)
             {
-                Close(Result.Failure(Reasons.ConnectionFailed, "The server has not answered for 10 s."), isFinal: false);
+                TimeOut("The server has not answered for 10 s.");
             }
             else if (nowMs >= loginDeadlineMs)
             {
-                Close(Result.Failure(Reasons.ConnectionFailed, "The login has taken 60 s."), isFinal: false);
+                TimeOut("The login has taken 60 s.");
             }
             else if (nowMs >= nextPingMs)
             {
@@ -235,6 +237,8 @@ namespace Marchland
                 CompleteLogin(Result.CutOff());
             }
         }
+
+        private void TimeOut(string detail) => Close(Result.Failure(Reasons.ConnectionFailed, detail), isFinal: false);
 
         private void Connect(Session current, double nowMs)
         {
@@ -309,7 +313,8 @@ namespace Marchland
                 bool isClientOlder = goodbye.Version > ProtocolVersion;
                 string detail = $"The server has version {goodbye.Version} of the protocol, and the game has version " +
                     $"{ProtocolVersion}. Upgrade the {(isClientOlder ? "game" : "server")}.";
-                Close(Result.Failure(isClientOlder ? Reasons.ClientTooOld : Reasons.ServerTooOld, detail), isFinal: true);
+                string reason = isClientOlder ? Reasons.ClientTooOld : Reasons.ServerTooOld;
+                Close(Result.Failure(reason, detail), isFinal: true);
                 return;
             }
             bool isFinal = goodbye.Reason is GoodbyeReason.Replaced or GoodbyeReason.Kicked or GoodbyeReason.Malformed;

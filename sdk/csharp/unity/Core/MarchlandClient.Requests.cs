@@ -37,7 +37,9 @@ namespace Marchland
             RejectEmpty(abilityId, nameof(abilityId))
             ?? Send(new() { Act = new Order { Ability = abilityId, Point = position } });
 
-        /// <summary>Stops the player, and repeats the primary attack. Without a target, it is the selected one.</summary>
+        /// <summary>
+        /// Stops the player, and repeats the primary attack. Without a target, it is the selected one.
+        /// </summary>
         public Task<Result> AutoAttack(int targetId = 0) =>
             StopAndSend(new() { AutoAttack = new Order { Target = targetId } });
 
@@ -109,7 +111,8 @@ namespace Marchland
         public Task<Result> Invite(string name) => RejectNull(name, nameof(name)) ?? Send(new() { Invite = name });
 
         /// <summary>Takes up a player's invitation.</summary>
-        public Task<Result> JoinParty(string name) => RejectNull(name, nameof(name)) ?? Send(new() { JoinParty = name });
+        public Task<Result> JoinParty(string name) =>
+            RejectNull(name, nameof(name)) ?? Send(new() { JoinParty = name });
 
         /// <summary>Removes a player from the party that this one leads.</summary>
         public Task<Result> Kick(string name) => RejectNull(name, nameof(name)) ?? Send(new() { Kick = name });
@@ -142,7 +145,8 @@ namespace Marchland
         public Task<Result> EndTalk() => Talk(0);
 
         /// <summary>Presses a button of an open window. The values are its inputs' text, by their ids.</summary>
-        public Task<Result> PressButton(string window, string action, IReadOnlyDictionary<string, string>? values = null)
+        public Task<Result> PressButton(
+            string window, string action, IReadOnlyDictionary<string, string>? values = null)
         {
             var press = new WindowAction { Window = window, Action = action };
             foreach (var (id, text) in values ?? new Dictionary<string, string>())
@@ -193,9 +197,12 @@ namespace Marchland
             RejectNull(name, nameof(name)) ?? Send(new() { Report = new Report { Name = name, Reason = reason } });
 
         private Task<Result> SendChat(Channel channel, string to, string text) =>
-            RejectNull(text, nameof(text)) ?? Send(new() { Chat = new Chat { Channel = channel, To = to, Text = text } });
+            RejectNull(text, nameof(text))
+            ?? Send(new() { Chat = new Chat { Channel = channel, To = to, Text = text } });
 
-        /// <summary>Sends a request that takes over from the steering. An input that came later would undo it.</summary>
+        /// <summary>
+        /// Sends a request that takes over from the steering. An input that came later would undo it.
+        /// </summary>
         private Task<Result> StopAndSend(ClientMessage message)
         {
             Predictor.Stop();

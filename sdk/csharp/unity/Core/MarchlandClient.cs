@@ -112,7 +112,9 @@ namespace Marchland
         public double CooldownLeftMs(string group) =>
             view.Cooldowns.ReadyMs.TryGetValue(group, out ulong readyMs) ? clock.TimeUntilMs(readyMs) : 0;
 
-        /// <summary>Logs in. It completes once the player is in the world, or in the lobby if it asks for that.</summary>
+        /// <summary>
+        /// Logs in. It completes once the player is in the world, or in the lobby if it asks for that.
+        /// </summary>
         /// <param name="url">Like ws://host:8080/ws, wss://host/ws, tcp://host:7777 or tls://host:7777.</param>
         /// <param name="options">Who logs in, and how.</param>
         public Task<Result> Join(string url, JoinOptions options) => isDisposed
@@ -138,9 +140,13 @@ namespace Marchland
         /// <summary>
         /// Steers the player for one frame. Its position changes in this very call, and the server checks the move.
         /// </summary>
-        /// <param name="direction">The way to go. Shorter than 1 is slower, zero stands still, and Y is ignored.</param>
+        /// <param name="direction">
+        /// The way to go. Shorter than 1 is slower, zero stands still, and Y is ignored.
+        /// </param>
         /// <param name="delta">The frame's time in seconds.</param>
-        /// <param name="heading">The way to face while moving, in degrees. Without it, that is the way of travel.</param>
+        /// <param name="heading">
+        /// The way to face while moving, in degrees. Without it, that is the way of travel.
+        /// </param>
         /// <exception cref="ArgumentException">A number is not finite, or the time is negative.</exception>
         public void Move(Vector3 direction, float delta, float? heading = null)
         {
@@ -161,7 +167,9 @@ namespace Marchland
         /// Applies what the server has sent, raises events, completes tasks, and moves every entity for this frame.
         /// If a listener throws, the work is still finished, and then this throws the listener's exception.
         /// </summary>
-        /// <exception cref="InvalidOperationException">It is called from a listener, or after an await in one.</exception>
+        /// <exception cref="InvalidOperationException">
+        /// It is called from a listener, or after an await in one.
+        /// </exception>
         public void Update()
         {
             if (isUpdating)

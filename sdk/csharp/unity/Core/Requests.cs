@@ -17,7 +17,9 @@ namespace Marchland
             this.events = events;
         }
 
-        /// <summary>The last id used. It outlives connections, since an old request's answer can come on a new one.</summary>
+        /// <summary>
+        /// The last id used. It outlives connections, since an old request's answer can come on a new one.
+        /// </summary>
         public uint LastId { get; set; }
 
         /// <summary>Gives the message an id, and returns the task that its answer will complete.</summary>

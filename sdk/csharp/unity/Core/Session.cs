@@ -34,8 +34,8 @@ namespace Marchland
             bool isUrl = Uri.TryCreate(text, UriKind.Absolute, out Uri url);
             if (!isUrl || url.Scheme is not ("ws" or "wss" or "tcp" or "tls") || url.Host.Length == 0)
             {
-                throw new ArgumentException(
-                    $"\"{text}\" is not a URL like ws://host:8080/ws, wss://host/ws, tcp://host:7777 or tls://host:7777.");
+                const string examples = "ws://host:8080/ws, wss://host/ws, tcp://host:7777 or tls://host:7777";
+                throw new ArgumentException($"\"{text}\" is not a URL like {examples}.");
             }
             if (url.Port <= 0)
             {

@@ -10,7 +10,8 @@ namespace Marchland
         private const string Prefix = "marchland.secret ";
 
         /// <inheritdoc/>
-        public string? Load(string key) => PlayerPrefs.HasKey(Prefix + key) ? PlayerPrefs.GetString(Prefix + key) : null;
+        public string? Load(string key) =>
+            PlayerPrefs.HasKey(Prefix + key) ? PlayerPrefs.GetString(Prefix + key) : null;
 
         /// <inheritdoc/>
         public void Save(string key, string secret)

@@ -15,7 +15,6 @@ namespace Marchland
     {
         private readonly Uri url;
         private readonly int socket;
-        private byte[] sending = new byte[4096];
         private byte[] received = new byte[64 * 1024];
 
         /// <exception cref="ArgumentException">The URL is not a WebSocket's, or the browser refuses it.</exception>
@@ -54,14 +53,10 @@ namespace Marchland
 
         private SocketState State => (SocketState)MarchlandState(socket);
 
-        public void Send(ReadOnlySpan<byte> message)
-        {
-            Reserve(ref sending, message.Length);
-            message.CopyTo(sending);
-            MarchlandSend(socket, sending, message.Length);
-        }
+        public void Send(ArraySegment<byte> message) =>
+            MarchlandSend(socket, message.Array, message.Offset, message.Count);
 
-        public bool TryReceive(out ReadOnlySpan<byte> message)
+        public bool TryReceive(out ArraySegment<byte> message)
         {
             int length = MarchlandNextLength(socket);
             if (length < 0)
@@ -69,21 +64,16 @@ namespace Marchland
                 message = default;
                 return false;
             }
-            Reserve(ref received, length);
+            if (received.Length < length)
+            {
+                received = new byte[Math.Max(length, 2 * received.Length)];
+            }
             MarchlandReceive(socket, received);
-            message = received.AsSpan(0, length);
+            message = new ArraySegment<byte>(received, 0, length);
             return true;
         }
 
         public void Dispose() => MarchlandClose(socket);
-
-        private static void Reserve(ref byte[] buffer, int length)
-        {
-            if (buffer.Length < length)
-            {
-                buffer = new byte[Math.Max(length, 2 * buffer.Length)];
-            }
-        }
 
         [DllImport("__Internal")]
         private static extern int MarchlandOpen(byte[] url);
@@ -92,7 +82,7 @@ namespace Marchland
         private static extern int MarchlandState(int id);
 
         [DllImport("__Internal")]
-        private static extern void MarchlandSend(int id, byte[] bytes, int length);
+        private static extern void MarchlandSend(int id, byte[] bytes, int offset, int length);
 
         [DllImport("__Internal")]
         private static extern int MarchlandNextLength(int id);

@@ -11,7 +11,8 @@ namespace Marchland
         public static float Of(Vector3 direction) => Normalize(MathF.Atan2(direction.X, direction.Z) * 180 / MathF.PI);
 
         /// <summary>The same heading, from 0 up to 360.</summary>
-        public static float Normalize(float degrees) => degrees is >= 0 and < 360 ? degrees : (degrees % 360 + 360) % 360;
+        public static float Normalize(float degrees) =>
+            degrees is >= 0 and < 360 ? degrees : (degrees % 360 + 360) % 360;
 
         /// <summary>The heading after a share of the shorter turn from one to another.</summary>
         public static float Turn(float from, float to, float share) =>

@@ -54,7 +54,9 @@ namespace Marchland
         /// <summary>The number of the last input sent.</summary>
         public uint LastNumber { get; set; }
 
-        /// <summary>Moves the player for one frame. <paramref name="direction"/> is level, and at most 1 long.</summary>
+        /// <summary>
+        /// Moves the player for one frame. <paramref name="direction"/> is level, and at most 1 long.
+        /// </summary>
         public void Move(Entity me, Vector3 direction, double deltaMs, float? facing, double nowMs)
         {
             if (direction == Vector3.Zero || me.Build.RunSpeedMps <= 0 || me.Vitals.IsDead)
@@ -72,8 +74,13 @@ namespace Marchland
 
             double tickMs = view.World.TickMs;
             double leftMs = Math.Min(deltaMs, MaxMoveMs);
-            while (leftMs > 0 && UnacknowledgedMs() < MaxUnacknowledgedMs)
+            while (leftMs > 0)
             {
+                if (UnacknowledgedMs() >= MaxUnacknowledgedMs)
+                {
+                    Stop();
+                    break;
+                }
                 // The frame is cut where the input holds exactly one tick, so that observers see an even speed.
                 bool fillsInput = leftMs >= tickMs - openMs;
                 double partMs = fillsInput ? tickMs - openMs : leftMs;
@@ -128,7 +135,9 @@ namespace Marchland
             }
         }
 
-        /// <summary>Compares the prediction with a frame that acknowledges an input or changes the player's pose.</summary>
+        /// <summary>
+        /// Compares the prediction with a frame that acknowledges an input or changes the player's pose.
+        /// </summary>
         public void Reconcile(Entity me, uint? acknowledgedInput)
         {
             if (!isPredicting)

@@ -61,7 +61,7 @@ namespace Marchland
                 if (tile.Heights.Count != TileCells * TileCells || tile.LowerLayers.Count % 2 != 0)
                 {
                     throw new InvalidDataException(
-                        $"a tile has {tile.Heights.Count} heights and {tile.LowerLayers.Count} numbers of lower layers");
+                        $"a tile has {tile.Heights.Count} heights and {tile.LowerLayers.Count} lower_layers");
                 }
                 Remove(tile);
                 tiles.Add((tile.Column, tile.Row), tile);
@@ -78,7 +78,9 @@ namespace Marchland
             tiles.Clear();
         }
 
-        /// <summary>Where a walker ends up that tries to move by <paramref name="offset"/>, sliding along walls.</summary>
+        /// <summary>
+        /// Where a walker ends up that tries to move by <paramref name="offset"/>, sliding along walls.
+        /// </summary>
         internal Vector3 Slide(Vector3 position, Vector3 offset)
         {
             float groundM = GroundHeight(position);
@@ -132,7 +134,9 @@ namespace Marchland
             return end;
         }
 
-        /// <summary>How far the way along an axis is free, up to <paramref name="reachM"/>, and where that ends.</summary>
+        /// <summary>
+        /// How far the way along an axis is free, up to <paramref name="reachM"/>, and where that ends.
+        /// </summary>
         private float Probe(Vector3 walker, Vector3 start, Vector3 axis, float reachM, out Vector3 end)
         {
             float freeM = Math.Min(reachM, Vector3.Dot((axis.X + axis.Z > 0 ? Map.Max : Map.Min) - start, axis));
@@ -148,7 +152,7 @@ namespace Marchland
             for (float edgeM = Vector3.Dot(middle - start, axis) + Map.CellM / 2; edgeM <= freeM; edgeM += Map.CellM)
             {
                 int nextHeight = NearestLayer(column + (int)axis.X, row + (int)axis.Z, height);
-                bool isClimbable = nextHeight != NoGround && Math.Abs(nextHeight - height) <= maxStep;
+                bool isClimbable = nextHeight != NoGround && Math.Abs((long)nextHeight - height) <= maxStep;
                 if (!isClimbable || NearestLayer(column, row, nextHeight) != height)
                 {
                     // The edge itself may belong to the wall, so the probe stops just short of it.
@@ -187,7 +191,9 @@ namespace Marchland
             return NearestLayer(CellOf(point.X), CellOf(point.Z), height);
         }
 
-        /// <summary>The height in cells of the cell's layer nearest to <paramref name="height"/>, or NoGround.</summary>
+        /// <summary>
+        /// The height in cells of the cell's layer nearest to <paramref name="height"/>, or NoGround.
+        /// </summary>
         private int NearestLayer(int column, int row, int height)
         {
             if (!tiles.TryGetValue((column >> TileShift, row >> TileShift), out TerrainTile tile))
@@ -199,7 +205,8 @@ namespace Marchland
             for (int index = 0; index < tile.LowerLayers.Count; index += 2)
             {
                 int layer = tile.LowerLayers[index + 1];
-                if (tile.LowerLayers[index] == cell && Math.Abs((long)layer - height) < Math.Abs((long)nearest - height))
+                bool isNearer = Math.Abs((long)layer - height) < Math.Abs((long)nearest - height);
+                if (tile.LowerLayers[index] == cell && isNearer)
                 {
                     nearest = layer;
                 }

@@ -16,6 +16,8 @@ namespace Marchland.Protocol
 
         public Span<byte> Span => bytes.AsSpan(0, Length);
 
+        public ArraySegment<byte> Segment => new(bytes, 0, Length);
+
         public void Clear() => Length = 0;
 
         /// <summary>Adds <paramref name="count"/> bytes, and returns them to be filled.</summary>

@@ -13,18 +13,21 @@ namespace Marchland.Protocol
         /// <summary>Widgets contain widgets, and a stack overflow cannot be caught.</summary>
         private const int MaxDepth = 100;
 
-        private readonly ReadOnlySpan<byte> bytes;
+        // This is no ReadOnlySpan, since Debian's Mono cannot link a call to that type's indexer.
+        private readonly byte[] bytes;
+        private readonly int end;
         private readonly int depth;
         private int position;
 
-        public ProtoReader(ReadOnlySpan<byte> bytes, int depth = 0)
+        public ProtoReader(ArraySegment<byte> message, int depth = 0)
         {
-            this.bytes = bytes;
+            bytes = message.Array;
+            position = message.Offset;
+            end = message.Offset + message.Count;
             this.depth = depth;
-            position = 0;
         }
 
-        public readonly bool IsAtEnd => position == bytes.Length;
+        public readonly bool IsAtEnd => position == end;
 
         /// <summary>Begins the next field, if there is one.</summary>
         public bool TryReadTag(out int field, out WireType wireType)
@@ -71,12 +74,12 @@ namespace Marchland.Protocol
 
         public string ReadString()
         {
-            ReadOnlySpan<byte> text = ReadBytes();
-            return text.IsEmpty ? "" : Encoding.UTF8.GetString(text);
+            ArraySegment<byte> text = ReadBytes();
+            return Encoding.UTF8.GetString(bytes, text.Offset, text.Count);
         }
 
         /// <summary>Reads a length, and then that many bytes.</summary>
-        public ReadOnlySpan<byte> ReadBytes() => Take(ReadUInt64());
+        public ArraySegment<byte> ReadBytes() => Take(ReadUInt64());
 
         /// <summary>Returns a reader for a nested message, or for packed numbers.</summary>
         public ProtoReader ReadMessage()
@@ -112,15 +115,15 @@ namespace Marchland.Protocol
 
         public static int DecodeZigzag(uint value) => (int)(value >> 1) ^ -(int)(value & 1);
 
-        private ReadOnlySpan<byte> Take(ulong count)
+        private ArraySegment<byte> Take(ulong count)
         {
-            int left = bytes.Length - position;
+            int left = end - position;
             if (count > (ulong)left)
             {
                 throw new InvalidDataException($"a field needs {count} bytes, and the message has {left} left");
             }
             position += (int)count;
-            return bytes.Slice(position - (int)count, (int)count);
+            return new ArraySegment<byte>(bytes, position - (int)count, (int)count);
         }
     }
 }

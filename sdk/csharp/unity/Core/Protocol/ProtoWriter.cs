@@ -11,7 +11,7 @@ namespace Marchland.Protocol
     {
         private readonly ByteBuffer buffer = new();
 
-        public ReadOnlySpan<byte> Written => buffer.Span;
+        public ArraySegment<byte> Written => buffer.Segment;
 
         public void Clear() => buffer.Clear();
 

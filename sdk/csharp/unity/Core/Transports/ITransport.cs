@@ -27,9 +27,9 @@ namespace Marchland
         Result? Failure { get; }
 
         /// <summary>Sends a message once <see cref="IsOpen"/>, without waiting. It keeps no reference to it.</summary>
-        void Send(ReadOnlySpan<byte> message);
+        void Send(ArraySegment<byte> message);
 
         /// <summary>Takes the next message, if one has come. Its bytes are valid until the next call.</summary>
-        bool TryReceive(out ReadOnlySpan<byte> message);
+        bool TryReceive(out ArraySegment<byte> message);
     }
 }

@@ -57,7 +57,7 @@ namespace Marchland
 
         public Result? Failure => failure;
 
-        public void Send(ReadOnlySpan<byte> message)
+        public void Send(ArraySegment<byte> message)
         {
             lock (gate)
             {
@@ -66,7 +66,7 @@ namespace Marchland
             }
         }
 
-        public bool TryReceive(out ReadOnlySpan<byte> message)
+        public bool TryReceive(out ArraySegment<byte> message)
         {
             if (receivedPosition == received.Length)
             {
@@ -78,7 +78,7 @@ namespace Marchland
                 return false;
             }
             int length = BitConverter.ToInt32(received.Array, receivedPosition);
-            message = received.Span.Slice(receivedPosition + sizeof(int), length);
+            message = new ArraySegment<byte>(received.Array, receivedPosition + sizeof(int), length);
             receivedPosition += sizeof(int) + length;
             return true;
         }

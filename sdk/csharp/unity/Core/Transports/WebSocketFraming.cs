@@ -107,7 +107,8 @@ namespace Marchland
             }
         }
 
-        public override void Write(ReadOnlySpan<byte> message, ByteBuffer output) => WriteFrame(Binary, message, output);
+        public override void Write(ReadOnlySpan<byte> message, ByteBuffer output) =>
+            WriteFrame(Binary, message, output);
 
         public override void WriteClose(ByteBuffer output)
         {
@@ -211,9 +212,10 @@ namespace Marchland
             }
             Span<byte> body = output.Extend(MaskBytes + payload.Length);
             TakeMask(body);
-            for (int index = 0; index < payload.Length; index++)
+            payload.CopyTo(body.Slice(MaskBytes));
+            for (int index = MaskBytes; index < body.Length; index++)
             {
-                body[MaskBytes + index] = (byte)(payload[index] ^ body[index % MaskBytes]);
+                body[index] ^= body[index % MaskBytes];
             }
         }
 

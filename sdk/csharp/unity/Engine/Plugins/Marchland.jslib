@@ -63,11 +63,12 @@ var MarchlandLibrary = {
     return connection ? connection.state : Marchland.CLOSED;
   },
 
-  MarchlandSend: function (id, bytes, length) {
+  MarchlandSend: function (id, bytes, offset, length) {
+    var start = (bytes >>> 0) + offset;
     var connection = Marchland.connections[id];
     if (connection && connection.state === Marchland.OPEN) {
       // It sends a copy, since a socket refuses memory that is shared between threads.
-      connection.socket.send(HEAPU8.slice(bytes >>> 0, (bytes >>> 0) + length));
+      connection.socket.send(HEAPU8.slice(start, start + length));
     }
   },
 
