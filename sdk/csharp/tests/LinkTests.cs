@@ -15,7 +15,8 @@ namespace Marchland.Tests
         {
             var scene = new Scene();
             Task<Result> joining = scene.Join();
-            Assert.True(scene.Hello is { Version: 1, Name: "Ada", WantsCatalog: true, WantsTerrain: true });
+            Assert.True(scene.Hello is { Version: 1, Name: "Ada" });
+            Assert.True(scene.Hello is { WantsCatalog: true, WantsTerrain: true, WantsTicks: true });
             scene.Receive(Account(), Accepted(), Entered(AdaId, Start, scene.WorldMs));
             scene.Receive(new Notice { Catalog = new() { Items = { ["coin"] = new Item() } } });
             scene.Receive(new ServerFrame { Entered = { Player(0, AdaId, "Ada") } });

@@ -66,7 +66,7 @@ namespace Marchland.Tests
             Assert.Throws<ArgumentException>(() => scene.Client.Move(Vector3.UnitX, -1));
         }
 
-        public static void AcceptingNamesTheOfferInViewAndATradeCompletesWithOrWithoutAnId()
+        public static void AcceptingNamesTheOfferInViewAndOnlyAMadeTradeIsCompleted()
         {
             var scene = Scene.Playing();
             int trades = 0;
@@ -75,6 +75,11 @@ namespace Marchland.Tests
             scene.Client.AcceptTrade();
             Assert.Equal(4u, scene.LastSent.Accept);
             scene.Receive(Done(1, RefusedAction.Trade), Done(0, RefusedAction.Trade), Done(0, RefusedAction.Item));
+            Assert.Equal(2, trades);
+
+            scene.Client.OfferTrade(8);
+            scene.Client.CancelTrade();
+            scene.Receive(Done(2, RefusedAction.Trade), Done(3, RefusedAction.Trade));
             Assert.Equal(2, trades);
         }
     }

@@ -414,6 +414,9 @@ namespace Marchland.Protocol
                     case (14, WireType.Varint):
                         message.WantsTerrain = reader.ReadBool();
                         break;
+                    case (15, WireType.Varint):
+                        message.WantsTicks = reader.ReadBool();
+                        break;
                     default:
                         reader.Skip(wireType);
                         break;

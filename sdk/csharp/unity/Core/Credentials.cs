@@ -35,6 +35,7 @@ namespace Marchland
                 Language = options.Language ?? "",
                 WantsCatalog = true,
                 WantsTerrain = true,
+                WantsTicks = true,
             };
             Hello.Appearance.SetAll(options.Appearance);
             storeKey = $"{url} {Hello.Name.ToLowerInvariant()}";

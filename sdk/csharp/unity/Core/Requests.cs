@@ -12,6 +12,11 @@ namespace Marchland
         private readonly ClientEvents events;
         private readonly SortedDictionary<uint, TaskCompletionSource<Result>> waiting = new();
 
+        /// <summary>
+        /// The unanswered offers and cancellations. Their <c>done</c> is for a trade, and makes none.
+        /// </summary>
+        private readonly HashSet<uint> tradeChanges = new();
+
         public Requests(ClientEvents events)
         {
             this.events = events;
@@ -27,6 +32,10 @@ namespace Marchland
         {
             LastId = LastId == uint.MaxValue ? 1 : LastId + 1;
             message.RequestId = LastId;
+            if (message.Offer != null || message.CancelTrade != null)
+            {
+                tradeChanges.Add(LastId);
+            }
             var task = new TaskCompletionSource<Result>();
             waiting[LastId] = task;
             return task.Task;
@@ -34,9 +43,10 @@ namespace Marchland
 
         public void HandleNotice(Notice notice)
         {
+            bool isTradeChange = tradeChanges.Remove(notice.RequestId);
             if (notice.Done is { } action)
             {
-                if (action == RefusedAction.Trade)
+                if (action == RefusedAction.Trade && !isTradeChange)
                 {
                     events.RaiseTradeCompleted();
                 }

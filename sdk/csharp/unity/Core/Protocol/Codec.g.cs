@@ -2256,6 +2256,11 @@ namespace Marchland.Protocol
                 writer.WriteTag(14, WireType.Varint);
                 writer.WriteBool(message.WantsTerrain);
             }
+            if (message.WantsTicks != default)
+            {
+                writer.WriteTag(15, WireType.Varint);
+                writer.WriteBool(message.WantsTicks);
+            }
         }
 
         public static void WritePlay(ProtoWriter writer, Play message)

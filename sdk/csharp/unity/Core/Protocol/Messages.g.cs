@@ -916,6 +916,9 @@ namespace Marchland.Protocol
 
         /// <summary>Asks for the Terrain round the player, for as long as it is in the world.</summary>
         public bool WantsTerrain { get; set; }
+
+        /// <summary>Asks for the <c>tick</c> in every frame that changes the view. It takes 6 bytes.</summary>
+        public bool WantsTicks { get; set; }
     }
 
     /// <summary>A choice of character.</summary>
@@ -1023,8 +1026,9 @@ namespace Marchland.Protocol
         public List<Event> Events { get; } = new();
 
         /// <summary>
-        /// The tick that the frame shows, or 0 in a frame that has no more than notices and the player's own
-        /// properties. Tick n is at n × <c>tick_ms</c> on the world's clock.
+        /// The tick that the frame shows, if Hello <c>wants_ticks</c> or the frame has <c>acknowledged_input</c>. It is
+        /// 0 in a frame with no more than notices and the player's own properties. Tick n is at n × <c>tick_ms</c> on
+        /// the world's clock.
         /// </summary>
         public ulong Tick { get; set; }
 

@@ -25,7 +25,7 @@ namespace Marchland
         private const int LingerMs = 1000;
 
         private readonly Uri url;
-        private readonly TrustedCertificate? trusted;
+        private readonly CertificateValidator validator;
         private readonly Framing framing;
         private readonly Thread reader;
 
@@ -47,7 +47,7 @@ namespace Marchland
         public SocketTransport(Uri url, string? certificate)
         {
             this.url = url;
-            trusted = certificate == null ? null : new TrustedCertificate(certificate);
+            validator = new CertificateValidator(url.IdnHost, certificate);
             framing = url.Scheme is "ws" or "wss" ? new WebSocketFraming(url, SendReply) : new TcpFraming();
             reader = new Thread(RunReader) { Name = "Marchland reader", IsBackground = true };
             reader.Start();
@@ -198,9 +198,7 @@ namespace Marchland
             {
                 return stream;
             }
-            SslStream secure = trusted == null
-                ? new SslStream(stream)
-                : new SslStream(stream, false, (_, server, chain, errors) => trusted.Accepts(server, chain, errors));
+            var secure = new SslStream(stream, leaveInnerStreamOpen: false, validator.Validate);
             secure.AuthenticateAsClient(url.IdnHost);
             return secure;
         }
@@ -265,7 +263,7 @@ namespace Marchland
 
         private void Fail(Exception error)
         {
-            string cause = error.GetBaseException().Message;
+            string cause = validator.Rejection ?? error.GetBaseException().Message;
             string outcome = isOpen ? "was lost" : "could not be made";
             lock (gate)
             {
