@@ -24,7 +24,8 @@ func _process(delta: float) -> void:
 	var keys := Input.get_vector("move_left", "move_right", "move_up", "move_down")
 	if get_viewport().gui_get_focus_owner() is LineEdit:
 		keys = Vector2.ZERO
-	client.move(Vector3(keys.x, 0, keys.y), delta)
+	var camera := get_viewport().get_camera_3d()
+	client.move(Vector3(keys.x, 0, keys.y).rotated(Vector3.UP, camera.rotation.y), delta)
 	if keys or (_goal and _goal.id not in client.entities):
 		_goal = null
 	if _goal:

@@ -23,7 +23,6 @@ const BY_WORD: Dictionary[String, Color] = {
 	"straw": Color("d9b857"),
 	"giant": Color("8a7458"),
 	"rock": Color("85817a"),
-	"ore": Color("6f7884"),
 	"mage": Color("5a4fcf"),
 	"warden": Color("b5423a"),
 	"ranger": Color("2f7f5b"),
@@ -35,4 +34,4 @@ static func of(id: String) -> Color:
 	for word in BY_WORD:
 		if word in id:
 			return BY_WORD[word]
-	return Color.from_ok_hsl(id.md5_buffer()[0] / 255.0, 0.65, 0.6)
+	return Color.from_ok_hsl(id.md5_buffer()[0] / 255.0, 0.5, 0.52)

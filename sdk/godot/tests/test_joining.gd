@@ -10,7 +10,7 @@ func test_a_guest_has_its_secret_stored_before_it_connects_and_uses_it_again() -
 	client.leave()
 	join({name = "ADA"})
 	expect_equal([server.hello().secret, client.secret], [secret, secret])
-	expect(server.hello().wants_catalog and server.hello().wants_terrain)
+	expect(server.hello().wants_catalog and server.hello().wants_terrain and server.hello().wants_ticks)
 
 
 func test_joining_waits_for_the_player_and_the_whole_catalog() -> void:

@@ -1225,6 +1225,8 @@ class Hello:
 	var wants_catalog: bool
 	## Asks for the Terrain round the player, for as long as it is in the world.
 	var wants_terrain: bool
+	## Asks for the `tick` in every frame that changes the view. It takes 6 bytes.
+	var wants_ticks: bool
 
 	static func read(reader: WireReader) -> Hello:
 		var message := Hello.new()
@@ -1260,6 +1262,8 @@ class Hello:
 					message.wants_catalog = reader.read_bool()
 				112:
 					message.wants_terrain = reader.read_bool()
+				120:
+					message.wants_ticks = reader.read_bool()
 				_:
 					reader.skip(tag)
 		reader.close_message(end)
@@ -1298,6 +1302,8 @@ class Hello:
 			writer.write_bool(13, wants_catalog)
 		if wants_terrain:
 			writer.write_bool(14, wants_terrain)
+		if wants_ticks:
+			writer.write_bool(15, wants_ticks)
 		return writer.bytes
 
 
@@ -1530,8 +1536,8 @@ class ServerFrame:
 	var updates: Array[Update]
 	## Things that entities in view did.
 	var events: Array[Event]
-	## The tick that the frame shows, or 0 in a frame that has no more than notices and the player's own properties.
-	## Tick n is at n × `tick_ms` on the world's clock.
+	## The tick that the frame shows, if Hello `wants_ticks` or the frame has `acknowledged_input`. It is 0 in a frame
+	## with no more than notices and the player's own properties. Tick n is at n × `tick_ms` on the world's clock.
 	var tick: int
 	## The number of the last MoveInput applied, when that changes. The player's own Pose, with this frame applied, is
 	## the result of that input and of all before it.

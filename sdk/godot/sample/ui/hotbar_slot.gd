@@ -9,6 +9,7 @@ const ICON_MIDDLE := Vector2(31, 27)
 var _client: MarchlandClient
 var _ability: MarchlandProtocol.Ability
 var _key: String
+var _title: String
 
 
 func _init(client: MarchlandClient, ability: MarchlandProtocol.Ability, key: String) -> void:
@@ -17,7 +18,8 @@ func _init(client: MarchlandClient, ability: MarchlandProtocol.Ability, key: Str
 	_key = key
 	custom_minimum_size = SIZE
 	focus_mode = FOCUS_NONE
-	tooltip_text = "%s\n%s" % [ability.name, ability.description] if ability.description else ability.name
+	_title = ability.name if ability.name else "Attack" if ability.is_aimed else ability.id.capitalize()
+	tooltip_text = ("%s\n%s" % [_title, ability.description]).strip_edges()
 
 
 func _ready() -> void:
@@ -32,7 +34,7 @@ func _draw() -> void:
 	var font := get_theme_default_font()
 	_draw_icon(Palette.of(_ability.id))
 	draw_string(font, Vector2(5, 14), _key, HORIZONTAL_ALIGNMENT_LEFT, -1, 11, Palette.GOLD)
-	draw_string(font, Vector2(1, 59), _ability.name, HORIZONTAL_ALIGNMENT_CENTER, size.x - 2, 10)
+	draw_string(font, Vector2(1, 59), _title, HORIZONTAL_ALIGNMENT_CENTER, size.x - 2, 10)
 	var left_ms := _client.cooldown_left_ms(_ability.cooldown_group)
 	if left_ms > 0.0:
 		var height := (size.y - 4) * left_ms / maxf(left_ms, _ability.cooldown_ms)

@@ -3,7 +3,7 @@ extends Control
 
 const Palette := preload("../palette.gd")
 
-const NAME_RANGE_M := 26.0
+const NAME_RANGE_M := 22.0
 const BAR_SIZE := Vector2(54, 6)
 const NUMBER_MS := 1300.0
 const SPEECH_MS := 5000.0

@@ -23,7 +23,8 @@ func _process(delta: float) -> void:
 	if entity.pile:
 		_body.rotate_y(2.0 * delta)
 	elif entity.is_object:
-		var is_open_door := entity.size != Vector3.ZERO and not entity.vitals.is_blocking
+		var is_long := maxf(entity.size.x, entity.size.z) >= 2.0 * minf(entity.size.x, entity.size.z)
+		var is_open_door := entity.size != Vector3.ZERO and is_long and not entity.vitals.is_blocking
 		_body.scale.y = lerpf(_body.scale.y, 0.05 if is_open_door else 1.0, blend)
 		# A footprint lies along the world's axes, whatever the heading.
 		_body.global_rotation.y = 0.0

@@ -29,6 +29,9 @@ func _init(entity: MarchlandEntity) -> void:
 
 
 func _build_object(entity: MarchlandEntity) -> void:
+	if "ore" in entity.template.split("_"):
+		_add(self, Shapes.rock, Palette.of("rock"), Vector3.UP * 0.3, Vector3(1.6, 1.3, 1.4))
+		return
 	var size := Vector3(entity.size.x, entity.height_m, entity.size.z) if entity.size else Vector3(1, 0.7, 0.8)
 	_add(self, Shapes.box, WOOD, Vector3.UP * size.y / 2.0, size)
 	_add(self, Shapes.box, LEATHER, Vector3.UP * size.y * 0.7, Vector3(size.x + 0.06, 0.1, size.z + 0.06))

@@ -7,12 +7,12 @@ const SHADER := preload("ground.gdshader")
 const CELLS := 32
 const NO_GROUND := -32768
 const DEPTH_M := 3.0
-const GRASS := Color("6f9f4a")
+const GRASS := Color("5c8543")
 ## By a cell's letter. The shader takes an alpha of 0 for water.
 const COLOURS: Dictionary[String, Color] = {
-	".": Color("c2a878"),
-	"S": Color("55794a"),
-	"O": Color("77806a"),
+	".": Color("a38e68"),
+	"S": Color("47663f"),
+	"O": Color("68705c"),
 	"W": Color("3f86b800"),
 }
 
@@ -58,7 +58,7 @@ func _build(tile: MarchlandProtocol.TerrainTile) -> Node3D:
 	node.material_override = material
 	node.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
 	node.position = Vector3(tile.column, 0, tile.row) * CELLS * cell_m
-	node.add_child(Scenery.new(tile, client.map))
+	node.add_child(Scenery.new(tile, client.map, client.terrain))
 	return node
 
 
@@ -83,7 +83,7 @@ func _build_mesh(tile: MarchlandProtocol.TerrainTile, cell_m: float) -> Mesh:
 	return surface.commit()
 
 
-## Adds the top and the three sides that the camera can see.
+## Adds a top and four sides.
 func _add_slab(surface: SurfaceTool, corner: Vector3, size: Vector2) -> void:
 	if size.x == 0.0:
 		return
@@ -92,6 +92,7 @@ func _add_slab(surface: SurfaceTool, corner: Vector3, size: Vector2) -> void:
 	var down := Vector3.DOWN * DEPTH_M
 	_add_quad(surface, corner, along, across)
 	_add_quad(surface, corner + across, along, down)
+	_add_quad(surface, corner + along, -along, down)
 	_add_quad(surface, corner, across, down)
 	_add_quad(surface, corner + along + across, -across, down)
 

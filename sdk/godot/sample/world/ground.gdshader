@@ -31,7 +31,7 @@ void vertex() {
 void fragment() {
 	vec2 shift = vec2(noise(world * 0.9), noise(world * 0.9 + 40.0)) - 0.5;
 	vec4 cell = texture(cells, (in_tile + shift * 0.55) / 32.0);
-	float mottle = 0.84 + 0.2 * noise(world * 0.17) + 0.07 * step(0.55, noise(world * 0.7)) + 0.04 * noise(world * 5.0);
+	float mottle = 0.86 + 0.16 * noise(world * 0.15) + 0.06 * noise(world * 0.8) + 0.05 * noise(world * 4.0);
 	float ripple = step(0.8, noise(world * vec2(0.8, 3.0) + TIME * 0.4)) * (1.0 - cell.a);
 	ALBEDO = cell.rgb * mottle + 0.12 * ripple;
 }

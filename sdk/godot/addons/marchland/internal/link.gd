@@ -66,6 +66,7 @@ func _init(platform: Platform, address: Address, certificate: X509Certificate, f
 	credentials.hello.version = VERSION
 	credentials.hello.wants_catalog = true
 	credentials.hello.wants_terrain = true
+	credentials.hello.wants_ticks = true
 	_now_ms = platform.now_ms()
 	_open()
 
