@@ -60,6 +60,23 @@ namespace Marchland.Tests
                 scene.Events, "state Resuming", "updated Ada", "updated Rat", "updated Bob", "state Playing");
         }
 
+        public static void AfterARestartAnNpcTakesOverTheNearestOfItsKind()
+        {
+            var scene = Scene.Playing(Npc(1, 20, "Rat", new(1, 0, 0)), Npc(2, 21, "Rat", new(9, 0, 0)));
+            Entity[] before = { scene.Client.Entities[20], scene.Client.Entities[21] };
+            scene.DropAndReconnect();
+            scene.Admit(new[] { Npc(1, 31, "Rat", new(8, 0, 0)), Npc(2, 32, "Rat", new(2, 0, 0)) }, id: 30);
+            Assert.Sequence(before.Select(rat => rat.Id), 32, 31);
+        }
+
+        public static void WithoutARestartAnNpcWithAnotherIdIsAnotherNpc()
+        {
+            var scene = Scene.Playing(Npc(1, 20, "Rat"));
+            scene.DropAndReconnect();
+            scene.Admit(new[] { Npc(1, 21, "Rat") });
+            Assert.True(scene.Events.Contains("entered Rat"));
+        }
+
         public static void WhatIsNotAnnouncedAgainLeavesAfterTwoSecondsOrWhenItsIdIsTaken()
         {
             var scene = Scene.Playing(Npc(1, 20, "Rat"), Npc(2, 21, "Bat"));

@@ -2,6 +2,7 @@
 
 using System.Collections.Generic;
 using System.IO;
+using System.Linq;
 using System.Numerics;
 using Marchland.Protocol;
 
@@ -24,6 +25,9 @@ namespace Marchland
         /// <summary>The entities from before a resume that have not been announced again.</summary>
         private readonly List<Entity> stale = new();
         private double staleDeadlineMs = double.PositiveInfinity;
+
+        /// <summary>Whether the player has come back with another id, as it does after a restart.</summary>
+        private bool mayHaveRestarted;
 
         public EntityTracker(ClientEvents events, View view, ServerClock clock)
         {
@@ -91,6 +95,7 @@ namespace Marchland
         public void MarkAllStale()
         {
             Suspend();
+            mayHaveRestarted |= Me != null && Me.Id != view.World.Id;
             stale.Clear();
             stale.AddRange(byId.Values);
         }
@@ -172,16 +177,28 @@ namespace Marchland
         private void Announce(List<Protocol.Entity> states)
         {
             // All the old ids are given up first, since after a restart one entity's new id can be another's old one.
-            List<Entity?> continued = states.ConvertAll(TakeStale);
+            List<Entity?> continued = states.ConvertAll(state => TakeStale(stale.Find(old => Continues(old, state))));
+            for (int index = 0; index < states.Count && mayHaveRestarted; index++)
+            {
+                continued[index] ??= TakeStale(NearestStaleLike(states[index]));
+            }
             for (int index = 0; index < states.Count; index++)
             {
                 Announce(states[index], continued[index]);
             }
         }
 
-        private Entity? TakeStale(Protocol.Entity state)
+        /// <summary>
+        /// A restart gives NPCs and objects new ids, so they can only be told by what and where they are.
+        /// </summary>
+        private Entity? NearestStaleLike(Protocol.Entity state) => stale
+            .Where(old => !old.IsPlayer && old.Pile == null && !state.IsPlayer && state.Pile == null)
+            .Where(old => old.Template == state.Template && old.Name == state.Name)
+            .OrderBy(old => Vector3.Distance(old.ServerPosition, PositionOf(state.Pose)))
+            .FirstOrDefault();
+
+        private Entity? TakeStale(Entity? entity)
         {
-            Entity? entity = stale.Find(old => Continues(old, state));
             if (entity != null)
             {
                 stale.Remove(entity);
@@ -315,6 +332,7 @@ namespace Marchland
             }
             stale.Clear();
             staleDeadlineMs = double.PositiveInfinity;
+            mayHaveRestarted = false;
         }
 
         private void Remove(Entity entity)
