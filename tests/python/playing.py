@@ -71,8 +71,9 @@ class Player:
         self.page.mouse.click(*self.value(f"toPage({x}, {z})"))
 
     def click_entity(self, x, z):
-        """Clicks the entity that stands at a point, once it is in view."""
-        self.wait_until(f"[...link.entities.values()].some((it) => Math.hypot(it.x - {x}, it.z - {z}) < 0.5)")
+        """Clicks the entity that stands at a point, once it is drawn there."""
+        is_there = f"({{ position }}) => Math.hypot(position.x - {x}, position.z - {z}) < 0.5"
+        self.wait_until(f"[...client.entities.values()].some({is_there})")
         self.click(x, z)
 
     def select(self, key, name):

@@ -39,9 +39,8 @@ def attack(player, name):
     """Clicks an enemy, and starts to attack it with the first ability."""
     wait_to_see(player, name)
     player.wait_for_text(name)
-    player.click(
-        *player.value(f"[...link.entities.values()].filter((it) => it.name === '{name}').flatMap((it) => [it.x, it.z])")
-    )
+    drawn = player.value(f"[...client.entities.values()].find((it) => it.name === '{name}').position")
+    player.click(drawn["x"], drawn["z"])
     expect(player.page.locator("#target h2")).to_contain_text(name)
     player.press("1")
 

@@ -99,6 +99,13 @@ def test_a_cone_is_aimed_and_drawn_until_a_step_interrupts_its_cast(ada):
     ada.wait_until("!seen.texts.includes('<b>Simmer</b>')")
 
 
+def test_a_player_who_comes_later_sees_a_cast_under_way(server, join, ada):
+    ada.use("<b>Simmer</b>")
+    ada.click(118, 20)
+    expect(ada.page.locator("#cast")).to_have_text("<b>Simmer</b>")
+    Player(server, join("Bob", "baker", viewport={"width": 640, "height": 480})).wait_for_text("<b>Simmer</b>")
+
+
 def test_a_player_sees_another_change_its_team_and_its_class(server, join, ada):
     bob = Player(server, join("Bob", "cook", viewport={"width": 640, "height": 480}))
     ada.wait_until("living('cook').length === 2")

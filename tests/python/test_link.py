@@ -1,5 +1,8 @@
-"""What the browser keeps for each world, and a connection in a tab whose timers do not run."""
+"""What the browser keeps for each world, and connections that drop or whose tab runs no timers."""
 
+import shutil
+
+from playing import Player
 from playwright.sync_api import expect
 from test_game import WORLD, press
 
@@ -116,3 +119,69 @@ def test_a_link_outlasts_the_idle_timeout_with_its_timers_stopped(server, visit)
         }"""
     )
     assert outcome == [[1008, 1008], ["7", "7"]]
+
+
+def test_a_client_plays_past_the_idle_timeout_with_its_timers_and_frames_stopped(server, visit):
+    server.start(with_line("settings = { idle_timeout_s = 3 }"))
+    page = visit(server.http)
+    page.evaluate(f"() => {{ {STOP_TIMERS}; }}")
+    outcome = page.evaluate(
+        """async () => {
+            const { MarchlandClient } = await import("./marchland/index.js");
+            const url = `ws://${location.host}/ws`;
+            const client = new MarchlandClient();
+            const states = [];
+            client.on("stateChanged", (state) => states.push(state));
+            await client.join(url, { name: "Ada" });
+            const idle = () => new Promise((closed) => (new WebSocket(url).onclose = ({ code }) => closed(code)));
+            const codes = [await idle(), await idle()];
+            const { ok } = await client.destroy(client.bag.stacks[0].id, 1);
+            return [codes, states, ok, client.bag.stacks];
+        }"""
+    )
+    assert outcome == [[1008, 1008], ["connecting", "playing"], True, []]
+
+
+def test_the_clients_binary_link_has_the_same_shapes_as_a_json_link(server, visit):
+    shutil.copytree("zones/demo", server.directory, dirs_exist_ok=True)
+    server.start({})
+    binary, json = visit(server.http).evaluate(
+        """async () => {
+            const { Link, MarchlandClient } = await import("./marchland/index.js");
+            const url = `ws://${location.host}/ws`;
+            const describe = (link) => new Promise((described) => {
+                const seen = { catalog: [] };
+                link.on("catalog", (part) => seen.catalog.push(part));
+                link.on("frameApplied", () => {
+                    if (!link.me || !seen.catalog.at(-1)?.isLast || !link.sheet.abilities || !link.bag.size) return;
+                    const { slot, ...me } = link.me;
+                    const world = { ...link.world, clockMs: typeof link.world.clockMs };
+                    described(structuredClone({ ...seen, me, world, bag: link.bag, sheet: link.sheet }));
+                });
+            });
+            const client = new MarchlandClient();
+            client.join(url, { name: "Ada", class: "mage" });
+            const binary = await describe(client.link);
+            return [binary, await describe(new Link(url, client.link.hello))];
+        }"""
+    )
+    assert binary["catalog"][0]["abilities"]["firebolt"]["castMs"] == "1500"
+    assert binary == json
+
+
+def test_the_game_stays_on_the_screen_while_it_resumes(server, join):
+    server.start(WORLD)
+    ada = Player(server, join("Ada"))
+    ada.wait_for_text("rat")
+    ada.value("void (globalThis.before = client.me)")
+    server.kill()
+    expect(ada.page.locator("#status")).to_be_visible()
+    ada.value("void (seen.texts = [])")
+    ada.wait_for_text("rat")
+    expect(ada.page.locator("#self h2")).to_be_visible()
+
+    server.start({})
+    expect(ada.page.locator("#status")).to_be_hidden()
+    assert ada.value("client.me === before")
+    ada.page.keyboard.down("s")
+    ada.wait_until("link.me.z > 21")
