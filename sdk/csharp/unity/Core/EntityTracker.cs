@@ -1,5 +1,6 @@
 #nullable enable
 
+using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
@@ -169,9 +170,10 @@ namespace Marchland
 
         private double IntervalTicks(Entity entity)
         {
-            Vector3 apart = entity.ServerPosition - (Me?.ServerPosition ?? view.World.Position);
-            apart.Y = 0;
-            return Interpolator.IntervalTicks(apart.Length(), view.World.FullRateM);
+            Vector3 own = Me == null ? view.World.Position : Me.ServerPosition;
+            float x = entity.ServerPosition.X - own.X;
+            float z = entity.ServerPosition.Z - own.Z;
+            return Interpolator.IntervalTicks(MathF.Sqrt(x * x + z * z), view.World.FullRateM);
         }
 
         private void Announce(List<Protocol.Entity> states)

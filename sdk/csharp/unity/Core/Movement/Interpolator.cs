@@ -1,7 +1,6 @@
 #nullable enable
 
 using System;
-using System.Collections.Generic;
 using System.Numerics;
 
 namespace Marchland
@@ -23,8 +22,10 @@ namespace Marchland
         private const double MaxLagMs = 2000;
         private const float MinTeleportM = 10;
 
-        /// <summary>Never empty once <see cref="Reset"/> has been called. The first is the last one passed.</summary>
-        private readonly List<TimedPose> poses = new(UsualPoses);
+        // The queue is never empty after Reset, and its first pose is the last one passed. It is an array, and vectors
+        // are worked out by their parts, since on Mono a List's indexer and Vector3's operators each cost a call.
+        private TimedPose[] poses = new TimedPose[UsualPoses];
+        private int count;
         private double cursorMs;
         private double delayMs;
         private double recentGapTicks;
@@ -45,8 +46,8 @@ namespace Marchland
         /// <summary>Puts the entity at a pose at once, and forgets the others.</summary>
         public void Reset(in TimedPose pose, double intervalTicks, double tickMs, double playbackMs)
         {
-            poses.Clear();
-            poses.Add(pose);
+            count = 0;
+            Append(pose);
             recentGapTicks = 0;
             delayMs = (intervalTicks + 1) * tickMs;
             cursorMs = Math.Min(playbackMs - delayMs, pose.TimeMs);
@@ -55,20 +56,21 @@ namespace Marchland
 
         public void Add(in TimedPose pose, double intervalTicks, double tickMs, double playbackMs, float runSpeedMps)
         {
-            TimedPose last = poses[^1];
+            TimedPose last = poses[count - 1];
             double ageMs = pose.TimeMs - last.TimeMs;
             bool wasStanding = !last.HasCourse || ageMs > MaxGapTicks * tickMs;
             double startMs = wasStanding ? Math.Max(last.TimeMs, pose.TimeMs - intervalTicks * tickMs) : last.TimeMs;
 
             double reachM = 2 * runSpeedMps * (pose.TimeMs - startMs) / 1000;
-            if (Vector3.Distance(last.Position, pose.Position) > Math.Max(MinTeleportM, reachM))
+            double distanceM = Distance(last.Position, pose.Position);
+            if (distanceM > MinTeleportM && distanceM > reachM)
             {
                 Reset(pose, intervalTicks, tickMs, playbackMs);
                 return;
             }
             if (ageMs <= 0)
             {
-                poses[^1] = new TimedPose(last.TimeMs, pose.Position, pose.Heading, pose.HasCourse);
+                poses[count - 1] = new TimedPose(last.TimeMs, pose.Position, pose.Heading, pose.HasCourse);
                 return;
             }
             if (!wasStanding)
@@ -93,18 +95,20 @@ namespace Marchland
             // The cursor is compared with the goal as it was before this frame's time had passed.
             double lagMs = goalMs - elapsedMs - cursorMs;
             double speed = Math.Clamp(1 + lagMs / CatchUpMs, MinSpeed, MaxSpeed);
-            cursorMs = Math.Min(lagMs > MaxLagMs ? goalMs : cursorMs + elapsedMs * speed, poses[^1].TimeMs);
-            while (poses.Count > 1 && poses[1].TimeMs <= cursorMs)
+            double nextMs = lagMs > MaxLagMs ? goalMs : cursorMs + elapsedMs * speed;
+            double endMs = poses[count - 1].TimeMs;
+            cursorMs = nextMs < endMs ? nextMs : endMs;
+            while (count > 1 && poses[1].TimeMs <= cursorMs)
             {
-                poses.RemoveAt(0);
+                RemoveFirst();
             }
 
-            TimedPose from = poses[0];
+            ref TimedPose from = ref poses[0];
             if (cursorMs < from.TimeMs)
             {
                 Show(from, isMoving: false);
             }
-            else if (poses.Count == 1)
+            else if (count == 1)
             {
                 // A frame that is a little late should not stop the running animation.
                 Show(from, isMoving: from.HasCourse && lagMs < CatchUpMs);
@@ -115,13 +119,34 @@ namespace Marchland
             }
         }
 
+        private static double Distance(in Vector3 from, in Vector3 to)
+        {
+            float x = to.X - from.X;
+            float y = to.Y - from.Y;
+            float z = to.Z - from.Z;
+            return Math.Sqrt(x * x + y * y + z * z);
+        }
+
         private void Append(in TimedPose pose)
         {
-            if (poses.Count == MaxPoses)
+            if (count == MaxPoses)
             {
-                poses.RemoveAt(0);
+                RemoveFirst();
             }
-            poses.Add(pose);
+            else if (count == poses.Length)
+            {
+                Array.Resize(ref poses, 2 * count);
+            }
+            poses[count++] = pose;
+        }
+
+        private void RemoveFirst()
+        {
+            count--;
+            for (int index = 0; index < count; index++)
+            {
+                poses[index] = poses[index + 1];
+            }
         }
 
         private void Show(in TimedPose pose, bool isMoving)
@@ -134,10 +159,12 @@ namespace Marchland
         private void ShowBetween(in TimedPose from, in TimedPose to)
         {
             float share = (float)((cursorMs - from.TimeMs) / (to.TimeMs - from.TimeMs));
-            Vector3 step = to.Position - from.Position;
-            Position = from.Position + step * share;
+            Position = new Vector3(
+                from.Position.X + (to.Position.X - from.Position.X) * share,
+                from.Position.Y + (to.Position.Y - from.Position.Y) * share,
+                from.Position.Z + (to.Position.Z - from.Position.Z) * share);
             Heading = Headings.Turn(from.Heading, to.Heading, share);
-            IsMoving = step.X != 0 || step.Z != 0;
+            IsMoving = to.Position.X != from.Position.X || to.Position.Z != from.Position.Z;
         }
     }
 }
