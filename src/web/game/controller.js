@@ -104,7 +104,7 @@ export class PlayerController {
     if (!goal || (entity?.vitals.isDead && !entity.isPlayer)) {
       this.#approach = null;
     } else if ((entity?.isObject ? distanceToFootprint(from, entity) : distance(from, goal)) <= approach.rangeM) {
-      if (link.me.isMoving) link.send({ steer: {} });
+      if (link.me?.isMoving) link.send({ steer: {} });
       approach.request();
       this.#approach = null;
       this.#retry = approach.point ? null : { ...approach, routedTo: null };
