@@ -128,7 +128,6 @@ func test_leaving_logs_out_and_empties_the_view() -> void:
 
 func test_freeing_the_client_logs_out() -> void:
 	join()
-	client.respawn()
 	client.free()
 	expect_equal(server.last_message().kind, Protocol.ClientMessage.Kind.LOG_OUT)
 

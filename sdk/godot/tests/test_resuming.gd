@@ -113,6 +113,18 @@ func test_players_stay_the_same_objects_when_they_swap_ids() -> void:
 	expect_equal([ada.id, bob.id, events], [2, 1, []])
 
 
+func test_npcs_with_new_ids_take_over_the_nearest_of_their_kind_only_after_a_restart() -> void:
+	var expected_ids: Dictionary[int, Array] = {11: [13, 12], 1: [2, 3]}
+	for own_id in expected_ids:
+		client.leave()
+		join({name = "Ada"}, Frames.welcome(1, [_rat(1, 2, 2.0), _rat(2, 3, 9.0)]))
+		var rats: Array[MarchlandEntity] = [client.entities[2], client.entities[3]]
+		reconnect()
+		deliver(Frames.welcome(own_id, [_rat(1, 12, 8.0), _rat(2, 13, 3.0)]))
+		run_for(3000)
+		expect_equal([[rats[0].id, rats[1].id], client.entities.size()], [expected_ids[own_id], 3])
+
+
 func test_an_id_that_now_means_something_else_leaves_first() -> void:
 	join({name = "Ada"}, Frames.welcome(1, [Frames.entity(1, 2, "Wolf")]))
 	var events := record(["entity_entered", "entity_left"])
@@ -134,3 +146,7 @@ func test_what_the_server_does_not_repeat_is_emptied() -> void:
 	deliver(Frames.welcome())
 	expect_equal([client.party.id, client.windows, client.instance], [0, {}, ""])
 	expect_equal(events, ["party_changed", "instance_changed", "window_closed shop"])
+
+
+func _rat(slot: int, id: int, x: float) -> Protocol.Entity:
+	return Frames.entity(slot, id, "Rat", Vector3(x, 0, 0))

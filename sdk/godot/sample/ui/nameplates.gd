@@ -4,6 +4,7 @@ extends Control
 const Palette := preload("../palette.gd")
 
 const NAME_RANGE_M := 22.0
+const PLATE_SIZE := Vector2(76, 22)
 const BAR_SIZE := Vector2(54, 6)
 const NUMBER_MS := 1300.0
 const SPEECH_MS := 5000.0
@@ -12,6 +13,7 @@ const MAX_SPEECH_LENGTH := 48
 @export var client: MarchlandClient
 
 var _numbers: Array[Caption] = []
+var _drift_px := 1.0
 var _speech: Dictionary[MarchlandEntity, Caption] = {}
 
 
@@ -31,14 +33,31 @@ func _draw() -> void:
 	if not client.me:
 		return
 	var camera := get_viewport().get_camera_3d()
-	for entity: MarchlandEntity in client.entities.values():
-		var head := entity.position + Vector3.UP * (0.8 if entity.pile else entity.height_m * 1.15 + 0.5)
-		if head.distance_to(client.me.position) < NAME_RANGE_M and not camera.is_position_behind(head):
-			_draw_plate(entity, camera.unproject_position(head).round())
+	var taken: Array[Rect2] = []
+	# A plate that would cover another is left out, so the target's and the player's come first.
+	for entity: MarchlandEntity in (
+		[client.entities.get(client.me.target, client.me), client.me] + client.entities.values()
+	):
+		var head := _above_head(entity)
+		if head.distance_to(client.me.position) > NAME_RANGE_M or camera.is_position_behind(head):
+			continue
+		var point := camera.unproject_position(head).round()
+		var plate := Rect2(point - PLATE_SIZE / 2.0, PLATE_SIZE)
+		if not taken.any(plate.intersects):
+			taken.append(plate)
+			_draw_plate(entity, point)
+	for entity in _speech:
+		var head := _above_head(entity)
+		if _speech[entity].age_ms() < SPEECH_MS and not camera.is_position_behind(head):
+			_draw_bubble(_speech[entity].text, camera.unproject_position(head).round() + Vector2(0, -34))
 	for number in _numbers:
 		var progress := number.age_ms() / NUMBER_MS
-		var point := camera.unproject_position(number.position) + Vector2(number.drift_px, -50.0) * sqrt(progress)
+		var point := camera.unproject_position(number.position) + Vector2(number.drift_px, -24.0) * sqrt(progress)
 		_draw_text(number.text, point, 24, Color(number.colour, 1.0 - pow(progress, 4.0)))
+
+
+func _above_head(entity: MarchlandEntity) -> Vector3:
+	return entity.position + Vector3.UP * (0.8 if entity.pile else entity.height_m * 1.15 + 0.5)
 
 
 func _draw_plate(entity: MarchlandEntity, point: Vector2) -> void:
@@ -51,8 +70,6 @@ func _draw_plate(entity: MarchlandEntity, point: Vector2) -> void:
 		draw_rect(bar, Palette.ENEMY if entity.is_attackable else Palette.FRIEND)
 	var colour := Palette.PLAYER if entity.is_player else Palette.GOLD if entity.talks else Color.WHITE
 	_draw_text(entity.name, point + Vector2(0, -5), 13, colour)
-	if entity in _speech and _speech[entity].age_ms() < SPEECH_MS:
-		_draw_bubble(_speech[entity].text, point + Vector2(0, -34))
 
 
 func _draw_bubble(text: String, point: Vector2) -> void:
@@ -74,7 +91,9 @@ func _draw_text(text: String, point: Vector2, font_size: int, colour: Color) -> 
 func _on_entity_hit(entity: MarchlandEntity, hit: MarchlandProtocol.Hit) -> void:
 	var number := Caption.new(str(hit.amount))
 	number.position = entity.position + Vector3.UP * entity.height_m * 0.7
-	number.drift_px = randf_range(30.0, 70.0) * (1.0 if randf() < 0.5 else -1.0)
+	# Numbers drift to alternate sides, so that two in a row stay apart.
+	_drift_px = -signf(_drift_px) * randf_range(40.0, 80.0)
+	number.drift_px = _drift_px
 	number.colour = Palette.ENEMY if entity == client.me else Palette.GOLD
 	match hit.outcome:
 		MarchlandProtocol.Hit.Outcome.CRITICAL:

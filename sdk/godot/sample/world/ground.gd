@@ -91,10 +91,12 @@ func _add_slab(surface: SurfaceTool, corner: Vector3, size: Vector2) -> void:
 	var across := Vector3.BACK * size.y
 	var down := Vector3.DOWN * DEPTH_M
 	_add_quad(surface, corner, along, across)
-	_add_quad(surface, corner + across, along, down)
-	_add_quad(surface, corner + along, -along, down)
-	_add_quad(surface, corner, across, down)
-	_add_quad(surface, corner + along + across, -across, down)
+	# The sides begin just under the top, or their edges would show as seams on flat ground.
+	var rim := corner + Vector3.DOWN * 0.03
+	_add_quad(surface, rim + across, along, down)
+	_add_quad(surface, rim + along, -along, down)
+	_add_quad(surface, rim, across, down)
+	_add_quad(surface, rim + along + across, -across, down)
 
 
 func _add_quad(surface: SurfaceTool, corner: Vector3, first: Vector3, second: Vector3) -> void:

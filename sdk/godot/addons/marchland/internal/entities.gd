@@ -32,6 +32,8 @@ var _by_slot: Dictionary[int, Interpolator] = {}
 var _stale_players: Dictionary[String, Entity] = {}
 var _stale_others: Dictionary[int, Entity] = {}
 var _stale_left_ms := INF
+## Whether the player has come back under another id, as it does when the server has restarted.
+var _may_have_restarted := false
 
 
 func _init(events: Events, clock: ServerClock, ground: Ground) -> void:
@@ -43,6 +45,7 @@ func _init(events: Events, clock: ServerClock, ground: Ground) -> void:
 ## Makes every entity stale, since the server is about to announce the whole view again.
 func handle_entered(world: Protocol.Entered) -> void:
 	_world = world
+	_may_have_restarted = _may_have_restarted or (player != null and player.entity.id != world.id)
 	for interpolator: Interpolator in _by_slot.values():
 		_make_stale(interpolator.entity)
 	_by_slot.clear()
@@ -57,8 +60,8 @@ func apply(frame: Protocol.ServerFrame, time_ms: float) -> void:
 		_apply_steps(frame.steps, time_ms)
 	for slot in frame.left:
 		_apply_departure(slot)
-	for announced in frame.entered:
-		_apply_arrival(announced, time_ms)
+	if frame.entered:
+		_apply_arrivals(frame.entered, time_ms)
 	for update in frame.updates:
 		_apply_update(update, time_ms)
 	for event in frame.events:
@@ -147,11 +150,24 @@ func _apply_departure(slot: int) -> void:
 		_remove(interpolator.entity)
 
 
-func _apply_arrival(announced: Protocol.Entity, time_ms: float) -> void:
+## All the certain matches with stale entities are made first, so that no guess takes one of them.
+func _apply_arrivals(arrivals: Array[Protocol.Entity], time_ms: float) -> void:
+	var kept := arrivals.map(_take_same_stale)
+	for index in arrivals.size():
+		if kept[index] == null and _may_have_restarted:
+			kept[index] = _take_nearest_stale(arrivals[index])
+	for index in arrivals.size():
+		var entity: Entity = kept[index]
+		_apply_arrival(arrivals[index], entity, time_ms)
+
+
+## [param entity] is the stale entity that [param announced] takes over, or null.
+func _apply_arrival(announced: Protocol.Entity, entity: Entity, time_ms: float) -> void:
 	if announced.slot in _by_slot:
 		error = "the slot %d is announced twice" % announced.slot
+		if entity:
+			_remove(entity)
 		return
-	var entity := _take_over_stale(announced)
 	var is_new := entity == null
 	if is_new:
 		entity = Entity.new(_clock)
@@ -188,7 +204,7 @@ func _make_stale(entity: Entity) -> void:
 
 
 ## Returns the stale entity that [param announced] stands for, or null.
-func _take_over_stale(announced: Protocol.Entity) -> Entity:
+func _take_same_stale(announced: Protocol.Entity) -> Entity:
 	var entity: Entity
 	if announced.is_player:
 		entity = _stale_players.get(announced.name)
@@ -196,9 +212,27 @@ func _take_over_stale(announced: Protocol.Entity) -> Entity:
 	elif announced.id in _stale_others and _stale_others[announced.id].template == announced.template:
 		entity = _stale_others[announced.id]
 		_stale_others.erase(announced.id)
-	if entity and by_id.get(entity.id) == entity:
-		by_id.erase(entity.id)
+	if entity:
+		_unlist(entity)
 	return entity
+
+
+## A restart gives NPCs and objects new ids, so each takes over the nearest stale one of its template and name.
+func _take_nearest_stale(announced: Protocol.Entity) -> Entity:
+	if announced.is_player or announced.pile or not announced.pose:
+		return null
+	var position := Vector3(announced.pose.x, announced.pose.y, announced.pose.z) * UNIT_M
+	var nearest: Entity
+	var nearest_m := INF
+	for entity: Entity in _stale_others.values():
+		var is_alike := entity.template == announced.template and entity.name == announced.name and not entity.pile
+		if is_alike and entity.server_position.distance_to(position) < nearest_m:
+			nearest = entity
+			nearest_m = entity.server_position.distance_to(position)
+	if nearest:
+		_stale_others.erase(nearest.id)
+		_unlist(nearest)
+	return nearest
 
 
 func _remove_stale() -> void:
@@ -206,6 +240,7 @@ func _remove_stale() -> void:
 		_remove(entity)
 	_stale_players.clear()
 	_stale_others.clear()
+	_may_have_restarted = false
 	_stale_left_ms = INF
 
 
@@ -311,8 +346,13 @@ func _find(slot: int) -> Interpolator:
 	return _by_slot.get(slot)
 
 
-func _remove(entity: Entity) -> void:
+## A stale player's id may be another entity's by now.
+func _unlist(entity: Entity) -> void:
 	if by_id.get(entity.id) == entity:
 		by_id.erase(entity.id)
+
+
+func _remove(entity: Entity) -> void:
+	_unlist(entity)
 	_ground.obstacles.erase(entity)
 	_events.push(&"entity_left", [entity])
