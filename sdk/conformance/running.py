@@ -35,7 +35,8 @@ def run_in_court(server, players, seconds):
     for name, player in players.items():
         player.do("join", url("ws", server.http), {"name": name})
         server.operate("teleport", name, "yard", *map(str, START))
-        player.until(lambda view, name=name: view.is_at(name, *START))
+    for player in players.values():
+        player.until(lambda view: all(view.is_at(name, *START) for name in players))
         player.call("record")
     # Each runner is at another part of the course, so that the distances between them keep changing.
     turns = sorted(
