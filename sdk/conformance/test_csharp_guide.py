@@ -89,7 +89,7 @@ def test_the_custom_message_is_sent_and_read(workspace, server):
     _, program, fragment = blocks("csharp")
     joining = program[: program.index("    var gate")].replace(GUIDE_URL, url("ws", server.http))
     lines = workspace.run_program(f"{joining}{fragment}\n}});")
-    assert lines[-2:] == ["echo: 2", "SendCustom: ok"]
+    assert [line for line in lines if not line.startswith("I see ")] == ["Join: ok", "echo: 2", "SendCustom: ok"]
 
 
 @pytest.mark.parametrize("library", ["csharp", "csharp_mono"])

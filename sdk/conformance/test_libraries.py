@@ -86,6 +86,39 @@ def test_a_version_mismatch_says_which_side_is_too_old(start_driver, library, no
             assert ada.answer(joining)["reason"] == reason
 
 
+def test_a_guests_secret_serves_all_its_characters_on_every_port_of_the_host(server, start_driver, library):
+    ada = start_driver(library)
+    ada.do("join", url("ws", server.http), {"name": "Ada", "lobby": True})
+    ada.do("play", "Alt")
+    assert ada.refusal("play", "Ada") == "already_connected"
+    ada.do("leave")
+    for name in ["alt", "ADA"]:
+        ada.do("join", url("tcp", server.tcp), {"name": name})
+        ada.do("leave")
+
+
+def test_what_the_server_would_hang_up_on_is_refused_before_it_is_sent(server, start_driver, library):
+    ada = start_driver(library)
+    address = url("ws", server.http)
+    assert ada.refusal("join", "tcp://127.0.0.1", {"name": "Ada"}) == "invalid_argument"
+    assert ada.refusal("join", address, {"name": "Ada", "sign_up": True}) == "invalid_argument"
+    ada.do("join", address, {"name": "Ada"})
+    assert ada.refusal("say", "x" * 5000) == "too_long"
+    assert ada.refusal("send_custom", "echo", "é" * 2100) == "too_long"
+    assert ada.refusal("drop", "not a stack", 1) == "invalid_argument"
+    assert ada.refusal("act", "") == "invalid_argument"
+    ada.do("send_custom", "echo", "é" * 2000)
+    assert ada.view().events("state_changed") == [["connecting"], ["playing"]]
+
+
+def test_leaving_cancels_a_join(start_driver, library):
+    ada = start_driver(library)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        joining = ada.begin("join", f"tcp://127.0.0.1:{silent.getsockname()[1]}", {"name": "Ada"})
+        ada.do("leave")
+        assert ada.answer(joining)["reason"] == "cancelled"
+
+
 def test_objects_stay_in_place_through_a_restart(server, start_driver, library):
     ada, bob = start_driver(library), start_driver(library)
     ada.do("join", url("ws", server.http), {"name": "Ada"})

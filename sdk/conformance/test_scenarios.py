@@ -223,6 +223,18 @@ def test_a_dropped_connection_leaves_a_request_unknown_and_is_resumed(server, jo
     assert ["Ada"] not in bob.until_event("chat_received", "say", "Ada", "Back").events("entity_left")
 
 
+def test_a_resume_gives_way_to_a_login_elsewhere(server, join, start_driver, start_proxy, library, scheme):
+    proxy = start_proxy(server.address(scheme))
+    laptop, phone = join("Ada", proxy.address), start_driver(library)
+    secret = laptop.view()["secret"]
+    proxy.cut()
+    laptop.until_event("state_changed", "resuming")
+    phone.do("join", url(scheme, server.address(scheme)), {"name": "Ada", "secret": secret})
+    proxy.restore()
+    assert laptop.until_event("disconnected", "replaced")["state"] == "disconnected"
+    phone.do("say", "Still here")
+
+
 def test_a_server_that_is_killed_and_restarted_is_rejoined(server, join):
     ada = join("Ada")
     ada.do("send_custom", "gift", None)

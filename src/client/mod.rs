@@ -67,7 +67,7 @@ pub enum ClientError {
     ServerTooOld,
     /// The request is of a kind that gets no answer by id, such as a ping. It has not been sent.
     #[error("this kind of request gets no answer by id; use `send`")]
-    NotAnswerable,
+    IgnoresRequestId,
 }
 
 trait Stream: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
@@ -151,9 +151,9 @@ impl Client {
     }
 
     /// Sends a request with a new id, and returns the id. A [`News::Answer`] repeats it.
-    pub async fn begin(&mut self, request: Request) -> Result<u32, ClientError> {
+    pub async fn send_with_id(&mut self, request: Request) -> Result<u32, ClientError> {
         if request.ignores_request_id() {
-            return Err(ClientError::NotAnswerable);
+            return Err(ClientError::IgnoresRequestId);
         } else if self.view.account().is_some_and(|account| account.revision == 0) {
             return Err(ClientError::ServerTooOld);
         }
@@ -166,7 +166,7 @@ impl Client {
     /// Sends a request, and waits for its answer. [`Client::next`] still gives the news that comes meanwhile. If the
     /// connection fails first, the request may or may not have been carried out.
     pub async fn request(&mut self, request: Request) -> Result<Result<(), Refused>, ClientError> {
-        let request_id = self.begin(request).await?;
+        let request_id = self.send_with_id(request).await?;
         let answer = |news: &News| match news {
             News::Answer(id, outcome) if *id == request_id => Some(outcome.clone()),
             _ => None,

@@ -60,6 +60,15 @@ impl Hello {
         self
     }
 
+    /// Names this run of the client with a random number. If it `is_resuming` after a lost connection, the login
+    /// is refused while the character is being played on another client.
+    #[must_use]
+    pub fn as_client(mut self, client_id: u64, is_resuming: bool) -> Self {
+        self.client_id = client_id;
+        self.is_resuming = is_resuming;
+        self
+    }
+
     /// Makes the login stop in the lobby.
     #[must_use]
     pub fn for_lobby(mut self) -> Self {
@@ -83,16 +92,16 @@ impl Stack {
 }
 
 impl client_message::Kind {
-    /// A numbered movement input, which faces the way that it goes. An `offset` of zero stops. `seen_tick` is
+    /// A numbered movement input, which faces the way that it goes. An `offset` of zero stops. `last_received_tick` is
     /// [`View::tick`](super::View::tick).
-    pub fn move_by(number: u32, offset: Vec3, seen_tick: u64) -> Self {
+    pub fn move_by(number: u32, offset: Vec3, last_received_tick: u64) -> Self {
         let heading = bearing(offset.xz());
         Self::MoveInput(MoveInput {
             number,
             offset: Some(offset.into()),
             heading,
             stops: offset == Vec3::ZERO,
-            seen_tick,
+            last_received_tick,
         })
     }
 

@@ -6,8 +6,8 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AbilityRequest, Answer, EntityId, Json, Message, MoveInput, PartyId, PetOrder, Place, ScriptCommand, Seq,
-    SessionId, StackId,
+    AbilityRequest, Answer, EntityId, Json, Message, MoveInput, PartyId, PetOrder, Place, Refusal,
+    ScriptCommand, Seq, SessionId, StackId,
 };
 
 /// An entry of the numbered stream that a session sends to the zone that owns its player.
@@ -23,7 +23,7 @@ pub enum ClientCommand {
     /// The client moved itself, and claims to be here.
     MoveTo(Vec3),
     /// The client has moved itself by an offset, which the server applies as far as the rules allow.
-    MoveBy(MoveInput),
+    MoveInput(MoveInput),
     /// The server runs the player in this direction until told otherwise. Zero stops the player.
     Steer(Vec2),
     /// The server finds a route and runs the player along it.
@@ -131,7 +131,7 @@ impl ClientCommand {
     pub fn action(&self) -> Action {
         match self {
             Self::MoveTo(_)
-            | Self::MoveBy(_)
+            | Self::MoveInput(_)
             | Self::Steer(_)
             | Self::GoTo(_)
             | Self::Turn(_)
@@ -156,7 +156,7 @@ impl ClientCommand {
     pub fn is_finite(&self) -> bool {
         match self {
             Self::MoveTo(point) | Self::GoTo(point) | Self::ShowDirection(point) => point.is_finite(),
-            Self::MoveBy(input) => input.offset.is_finite() && input.heading.is_finite(),
+            Self::MoveInput(input) => input.offset.is_finite() && input.heading.is_finite(),
             Self::Steer(direction) => direction.is_finite(),
             Self::Turn(value) | Self::Animate { value, .. } => value.is_finite(),
             Self::UseAbility(request) | Self::AutoAttack(request) => {
@@ -213,6 +213,8 @@ pub enum Notice {
     /// The end of the command with this number or, with `None`, of something that no command is waiting for. A zone
     /// reports success only for items, scripts and completed trades.
     Answer(Option<Seq>, Answer),
+    /// The command with this number has had no effect. Only a client that gave the command an id is told.
+    Dropped(Seq, Refusal),
     Message(Message),
     /// A message from a script to the client.
     Custom {
@@ -231,4 +233,13 @@ pub enum Notice {
 impl Notice {
     /// The most bytes of JSON in a script's message to a client.
     pub const MAX_CUSTOM_BYTES: usize = 4096;
+
+    /// The number of the command whose end the notice reports, if it does.
+    pub fn command(&self) -> Option<Seq> {
+        match self {
+            Self::Answer(command, _) => *command,
+            Self::Dropped(command, _) => Some(*command),
+            _ => None,
+        }
+    }
 }

@@ -92,6 +92,8 @@ pub struct CharacterGrant {
 pub struct PendingTakeover {
     pub session: SessionId,
     pub request_id: RequestId,
+    /// The id of the client, if it is resuming by itself. Such a login never replaces another client's.
+    pub resuming_client: Option<u64>,
 }
 
 /// All that a session knows of its player, for another session to continue from. The zone notices nothing.
@@ -122,6 +124,8 @@ pub enum LoginRefusal {
     NameTaken,
     #[error("that character is already connected")]
     AlreadyOnline,
+    #[error("that character has logged in on another client")]
+    Replaced,
     #[error("this connection is logged in already")]
     AlreadyLoggedIn,
     #[error("log in first")]

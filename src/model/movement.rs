@@ -19,6 +19,8 @@ pub struct MovementState {
     /// Until this time the allowance may exceed the cap of [`MovementState::MAX_ALLOWANCE_MS`].
     pub uncapped_until_ms: u64,
     pub mode: MovementMode,
+    /// The number of the `GoTo` command whose route has yet to be searched for.
+    pub pending_route: Option<Seq>,
     /// Whether the client's protocol has no position corrections. The server then follows the client's claims as
     /// closely as the rules allow.
     pub ignores_corrections: bool,
@@ -26,6 +28,8 @@ pub struct MovementState {
     pub auto_respawns: bool,
     /// When a claimed position was last refused.
     pub refused_ms: u64,
+    /// When a search for a way round a corner last failed. No other is made in that tick.
+    pub detour_failed_ms: u64,
     /// Until this time, illegal claims are taken to predate a teleport and are dropped silently.
     pub teleport_grace_until_ms: u64,
     /// The tick of the last teleport. An input that the client made before it saw that tick moves nothing.
@@ -46,11 +50,6 @@ pub struct MovementState {
 impl MovementState {
     /// How much unused running time a player keeps.
     pub const MAX_ALLOWANCE_MS: u64 = 3000;
-
-    /// The number of the command whose route has yet to be searched for.
-    pub fn pending_route(&self) -> Option<Seq> {
-        if let MovementMode::Seek { command, .. } = self.mode { command } else { None }
-    }
 }
 
 /// A short move that a predicting client has already shown.
@@ -61,7 +60,7 @@ pub struct MoveInput {
     /// Whether the player stands still after the move.
     pub stops: bool,
     /// The last tick that the client had been shown.
-    pub seen_tick: u64,
+    pub last_received_tick: u64,
 }
 
 /// A teleport or a knock-back that a client may not have heard of yet.
@@ -79,11 +78,8 @@ pub enum MovementMode {
     #[default]
     Client,
     Steer(Vec2),
-    /// Waiting for a search, which the command of that number has asked for, if any has.
-    Seek {
-        destination: Vec3,
-        command: Option<Seq>,
-    },
+    /// Waiting for a search to this destination.
+    Seek(Vec3),
     Route(Route),
     FollowClient(ClientFollowing),
 }

@@ -29,6 +29,8 @@ pub enum Refusal {
     Unsupported,
     #[error("no answer came, so the request may or may not have been carried out")]
     OutcomeUnknown,
+    #[error("something later took the request's place")]
+    Superseded,
 
     #[error("you are dead")]
     Dead,

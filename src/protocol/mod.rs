@@ -198,6 +198,9 @@ pub struct LoginRequest {
     pub wants_catalog: bool,
     pub wants_terrain: bool,
     pub wants_ticks: bool,
+    /// A number that the client keeps from a login through every resume of it, or 0.
+    pub client_id: u64,
+    pub is_resuming: bool,
 }
 
 impl LoginRequest {
@@ -213,6 +216,8 @@ impl LoginRequest {
             wants_catalog: false,
             wants_terrain: false,
             wants_ticks: false,
+            client_id: 0,
+            is_resuming: false,
         }
     }
 }

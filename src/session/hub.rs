@@ -39,6 +39,9 @@ const MAX_SNAPSHOT_AGE_MS: u64 = 10_000;
 const IDLE_GAP_MS: u64 = 1000;
 /// How long logins wait for the replica in a hub that has woken. After that, the store is taken to be down.
 const REPLICA_WAIT_MS: u64 = 2000;
+/// How many clients begin to get the catalog and the terrain again in each tick after a reload. All at once would
+/// overrun the tick.
+const RESTREAMS_PER_TICK: u32 = 32;
 /// The rate at which clients that have not logged in can cause warnings in the log.
 const WARNING_RATE: Rate = Rate::new(20, 60);
 
@@ -111,6 +114,7 @@ struct TickRequests {
     zone_rects: BTreeSet<[ZoneId; 2]>,
     inputs: BTreeMap<ZoneId, Vec<(EntityId, Input)>>,
     oldest_synced_generation: Option<Generation>,
+    restream_count: u32,
     /// The players online, collected in the tick after a presence request.
     presence_report: Option<Vec<OnlinePlayer>>,
 }
@@ -334,6 +338,12 @@ impl Hub {
     /// Takes a permit to log a warning, so that unknown clients cannot fill the log.
     pub(super) fn may_warn(&mut self) -> bool {
         self.warning_limiter.take(WARNING_RATE, self.tick_due_ms())
+    }
+
+    /// Takes a permit to send one client a reloaded world's catalog and terrain.
+    pub(super) fn take_restream_permit(&mut self) -> bool {
+        self.requests.restream_count += 1;
+        self.requests.restream_count <= RESTREAMS_PER_TICK
     }
 
     pub(super) fn send(&mut self, envelope: Envelope) {

@@ -24,12 +24,24 @@ pub struct LoginAttempt {
     retry: Option<RetryTimer>,
     /// The session that holds the character, and when that was first found, by the hub's active time.
     holder_since: Option<(SessionId, u64)>,
+    /// The id of the client, if it is resuming by itself.
+    resuming_client: Option<u64>,
 }
 
 impl LoginAttempt {
     /// Starts a login. Also returns the check that the authenticator must make first, if any.
     pub fn new(
-        LoginRequest { name, credential, options, target_stage, invite, client_version, .. }: LoginRequest,
+        LoginRequest {
+            name,
+            credential,
+            options,
+            target_stage,
+            invite,
+            client_version,
+            client_id,
+            is_resuming,
+            ..
+        }: LoginRequest,
         session: SessionId,
         entropy: &mut Entropy,
         world: &World,
@@ -44,6 +56,7 @@ impl LoginAttempt {
         let mut attempt = Self::without_credentials(session, target_stage, entropy);
         attempt.login.invite = invite.as_ref().map(Secret::digest);
         attempt.login.client_version = client_version;
+        attempt.resuming_client = is_resuming.then_some(client_id);
         if target_stage != LoginStage::Lobby {
             let accepts_last_played = !matches!(credential, ClientCredential::Token(_));
             attempt.login.play = Some(CharacterSelection {
@@ -89,7 +102,14 @@ impl LoginAttempt {
             client_version: None,
             play: None,
         };
-        Self { login, new_secret: None, target_stage, retry: Some(RetryTimer::NORMAL), holder_since: None }
+        Self {
+            login,
+            new_secret: None,
+            target_stage,
+            retry: Some(RetryTimer::NORMAL),
+            holder_since: None,
+            resuming_client: None,
+        }
     }
 
     /// Fills in the name that finds the account, the credential that proves it, and the credential for a new account.
@@ -196,10 +216,12 @@ impl LoginAttempt {
             if let Some(play) = play {
                 play.force = has_timed_out.then_some(holder);
             }
-            hub.send(Envelope::Session(
-                holder,
-                ToSession::Yield(PendingTakeover { session: *session, request_id: *request_id }),
-            ));
+            let takeover = PendingTakeover {
+                session: *session,
+                request_id: *request_id,
+                resuming_client: self.resuming_client,
+            };
+            hub.send(Envelope::Session(holder, ToSession::Yield(takeover)));
         } else if has_timed_out {
             return Err(LoginRefusal::AlreadyOnline);
         }

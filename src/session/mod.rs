@@ -6,6 +6,7 @@ mod account_session;
 mod chat;
 mod chat_hook;
 mod client_session;
+mod content_streamer;
 mod directory;
 mod entropy;
 mod hub;
@@ -19,7 +20,6 @@ mod recovery;
 mod send_buffer;
 mod sent_properties;
 mod sent_state;
-mod world_feed;
 
 pub use self::client_session::Session;
 pub use self::directory::Directory;

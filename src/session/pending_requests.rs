@@ -7,8 +7,8 @@ use std::collections::VecDeque;
 use std::mem;
 
 use crate::model::{
-    Action, Answer, ClientCommand, ClientRequestId, IdempotencyKey, Notice, OwnerOnlyState, Refusal, Seq,
-    TradeCommand,
+    Action, Answer, ClientCommand, ClientRequestId, IdempotencyKey, Notice, OwnerOnlyState, PrivateState,
+    Refusal, Seq, TradeCommand,
 };
 
 /// How long the directory has to answer. Between nodes, a message to it or from it can be lost.
@@ -45,7 +45,7 @@ pub enum CommandKind {
     /// It has succeeded if it is applied and not refused.
     Immediate,
     /// The zone answers it whichever way it ends.
-    Stored,
+    AnsweredByZone,
     /// The zone answers it when the trade ends, but not if the acceptance is undone first.
     TradeAcceptance,
 }
@@ -53,7 +53,7 @@ pub enum CommandKind {
 impl CommandKind {
     pub fn of(command: &ClientCommand) -> Self {
         match command {
-            ClientCommand::Item(_) | ClientCommand::Script(_) => Self::Stored,
+            ClientCommand::Item(_) | ClientCommand::Script(_) => Self::AnsweredByZone,
             ClientCommand::Trade(TradeCommand::Accept(_)) => Self::TradeAcceptance,
             _ => Self::Immediate,
         }
@@ -100,6 +100,13 @@ impl PendingRequests {
         Some(self.commands.remove(index).id)
     }
 
+    /// Refuses a command that the zone has dropped, if the client gave it an id.
+    pub fn handle_dropped_command(&mut self, seq: Seq, refusal: Refusal) {
+        for command in self.commands.extract_if(.., |command| command.seq == seq) {
+            self.answers.push((command.id, Answer::Refused(command.action, refusal)));
+        }
+    }
+
     /// Takes an answer from the directory. One that is repeated, or comes after the timeout, is dropped.
     pub fn handle_directory_answer(&mut self, id: ClientRequestId, answer: Answer) {
         if let Some(index) = self.directory_requests.iter().position(|request| request.id == id) {
@@ -109,14 +116,14 @@ impl PendingRequests {
     }
 
     /// Settles what the zone has applied, apart from the commands that it answers itself in `new_notices`.
-    pub fn handle_progress(&mut self, zone_state: &OwnerOnlyState, new_notices: &[Notice]) {
+    pub fn complete_applied_commands(&mut self, zone_state: &OwnerOnlyState, new_notices: &[Notice]) {
         while let Some((_, number)) = self.inputs.pop_front_if(|(seq, _)| !seq.is_after(zone_state.applied)) {
             self.acknowledged_input = Some(number);
         }
-        let is_answered =
-            |seq| new_notices.iter().any(|it| matches!(it, Notice::Answer(Some(to), _) if *to == seq));
+        let is_answered = |seq| new_notices.iter().any(|notice| notice.command() == Some(seq));
         for command in self.commands.extract_if(.., |it| it.has_ended(zone_state) && !is_answered(it.seq)) {
-            self.answers.push((command.id, Answer::new(command.action, command.silent_outcome(zone_state))));
+            self.answers
+                .push((command.id, Answer::new(command.action, command.inferred_outcome(zone_state))));
         }
     }
 
@@ -134,23 +141,29 @@ impl PendingRequests {
 
 impl PendingCommand {
     fn has_ended(&self, OwnerOnlyState { applied, pending_route, state, .. }: &OwnerOnlyState) -> bool {
+        let own = Some(self.seq);
         let transaction =
             state.pending_transaction.as_ref().and_then(|pending| pending.idempotency_key.command());
-        let acceptance = state.trade.as_ref().and_then(|trade| {
-            let is_current = trade.theirs.as_ref().is_some_and(|theirs| trade.mine.accepts(theirs));
-            Some(trade.mine.acceptance.filter(|_| is_current)?.command)
-        });
-        !self.seq.is_after(*applied) && ![*pending_route, transaction, acceptance].contains(&Some(self.seq))
+        let is_under_way = *pending_route == own || transaction == own || standing_acceptance(state) == own;
+        !self.seq.is_after(*applied) && !is_under_way
     }
 
     /// The outcome of a command that has ended with no answer from the zone.
-    fn silent_outcome(&self, OwnerOnlyState { state, .. }: &OwnerOnlyState) -> Result<(), Refusal> {
+    fn inferred_outcome(&self, OwnerOnlyState { state, .. }: &OwnerOnlyState) -> Result<(), Refusal> {
         match self.kind {
             CommandKind::Immediate => Ok(()),
             _ if state.inventory.applied_keys.contains(IdempotencyKey::Command(self.seq)) => Ok(()),
-            CommandKind::Stored => Err(Refusal::OutcomeUnknown),
+            CommandKind::AnsweredByZone => Err(Refusal::OutcomeUnknown),
+            CommandKind::TradeAcceptance if standing_acceptance(state).is_some() => Err(Refusal::Superseded),
             CommandKind::TradeAcceptance if state.trade.is_some() => Err(Refusal::OfferChanged),
             CommandKind::TradeAcceptance => Err(Refusal::NoTrade),
         }
     }
+}
+
+/// The number of the command with which the player has accepted the other side's present offer.
+fn standing_acceptance(state: &PrivateState) -> Option<Seq> {
+    let trade = state.trade.as_ref()?;
+    let acceptance = trade.mine.acceptance?;
+    trade.mine.accepts(trade.theirs.as_ref()?).then_some(acceptance.command)
 }

@@ -307,7 +307,7 @@ impl PlayerHandle {
                 let numbers = iter::successors(Some(self.acknowledged.next()), |seq| Some(seq.next()));
                 let commands = numbers
                     .zip(&self.commands)
-                    .take(sendable_count(&self.commands))
+                    .take(count_after_jitter_buffer(&self.commands))
                     .map(|(seq, command)| Input::Command(seq, command.clone()));
                 let ack = self.needs_ack.then_some(Input::NoticeAck(self.last_notice));
                 hub.queue_inputs(*input_zone, entity, ack.into_iter().chain(commands));
@@ -428,11 +428,12 @@ impl PlayerHandle {
 /// How many of the queued commands go to the zone in this tick. When several movement inputs are queued, the last
 /// waits for the next tick. That is a jitter buffer: it fills the gap that a late input would leave in the run that
 /// others see.
-fn sendable_count(commands: &VecDeque<Command>) -> usize {
-    let is_input = |command: &Command| matches!(command, Command::Client(ClientCommand::MoveBy(_)));
-    let mut inputs = commands.iter().enumerate().filter(|(_, command)| is_input(command));
-    let held_back = inputs.next().and(inputs.next_back());
-    held_back.map_or(commands.len(), |(index, _)| index).min(Command::MAX_IN_FLIGHT)
+fn count_after_jitter_buffer(commands: &VecDeque<Command>) -> usize {
+    let is_input = |command: &Command| matches!(command, Command::Client(ClientCommand::MoveInput(_)));
+    let first_input = commands.iter().position(is_input);
+    let last_input = commands.iter().rposition(is_input);
+    let held_back = last_input.filter(|_| last_input != first_input);
+    held_back.unwrap_or(commands.len()).min(Command::MAX_IN_FLIGHT)
 }
 
 /// Whether a command is kept even when the queue is suspected of crashing a zone.

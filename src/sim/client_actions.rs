@@ -94,7 +94,7 @@ impl TestWorld {
     /// Sends a request with an id, and waits for its answer. Unlike [`TestWorld::send_and_wait`], it also works for
     /// requests that are otherwise answered only when refused.
     pub fn request(&mut self, client: ClientId, request: Request) -> Result<(), Reason> {
-        let id = self[client].begin(request);
+        let id = self[client].send_with_id(request);
         self.wait_for_answer(client, id)
     }
 

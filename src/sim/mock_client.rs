@@ -68,7 +68,7 @@ impl MockClient {
     }
 
     /// Queues a request with a new id, and returns the id.
-    pub fn begin(&mut self, request: Request) -> u32 {
+    pub fn send_with_id(&mut self, request: Request) -> u32 {
         self.last_request_id += 1;
         let message = ClientMessage { kind: Some(request), request_id: self.last_request_id };
         self.uplink.extend(message.encode_length_delimited_to_vec());

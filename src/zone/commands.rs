@@ -8,7 +8,7 @@ use super::{TickContext, ZonePlayer, movement, npc, player_combat, script, trave
 use crate::content::seconds_to_ms;
 use crate::model::{
     Action, Answer, ClientCommand, Command, EntityId, Event, Hook, HookCall, IdempotencyKey, Input,
-    ItemCommand, MovementMode, Player, Refusal, Seq, ServerCommand, TradeCommand,
+    ItemCommand, Notice, Player, Refusal, Seq, ServerCommand, TradeCommand,
 };
 
 /// How often a player's target is checked to be still in view.
@@ -89,11 +89,9 @@ fn apply_client_command(
             return Err(Refusal::Dead);
         }
         ClientCommand::MoveTo(claim) => movement::claim(player, claim, context),
-        ClientCommand::MoveBy(input) => movement::apply_input(player, input, context),
+        ClientCommand::MoveInput(input) => movement::apply_input(player, input, context),
         ClientCommand::Steer(direction) => movement::steer(player, direction),
-        ClientCommand::GoTo(destination) => {
-            player.movement.mode = MovementMode::Seek { destination, command: Some(seq) }
-        }
+        ClientCommand::GoTo(destination) => movement::go_to(player, seq, destination),
         ClientCommand::Turn(heading) => player.entity.motion.heading = heading.rem_euclid(360.0),
         ClientCommand::ShowDirection(direction) => player.entity.motion.direction = direction,
         ClientCommand::Animate { id, value } => {
@@ -138,7 +136,9 @@ fn apply_server_command(
         ServerCommand::Teleport(to) => travel::go_to(player, context.world.nearest_valid_place(to), context),
         ServerCommand::LogHandovers => player.movement.logs_handovers = true,
         ServerCommand::Mute { until_ms } => player.state_mut().player_script.muted_until_ms = until_ms,
-        ServerCommand::Cancelled(Action::Move | Action::Animate | Action::Unknown) => {}
+        ServerCommand::Cancelled(Action::Move | Action::Animate | Action::Unknown) => {
+            player.notices.push(Notice::Dropped(seq, Refusal::Busy))
+        }
         ServerCommand::Cancelled(action)
             if player.state.inventory.applied_keys.contains(IdempotencyKey::Command(seq)) =>
         {
@@ -181,7 +181,7 @@ fn scripted_use(
 fn ends_auto_attack(command: &ClientCommand, Player { entity, state, .. }: &Player) -> bool {
     match command {
         ClientCommand::MoveTo(claim) => claim.xz().distance(entity.motion.place.position.xz()) > STILL_M,
-        ClientCommand::MoveBy(input) => input.offset != Vec2::ZERO,
+        ClientCommand::MoveInput(input) => input.offset != Vec2::ZERO,
         ClientCommand::Steer(direction) => *direction != Vec2::ZERO,
         ClientCommand::Target(target) => {
             state.auto_attack.as_ref().is_some_and(|request| request.target != *target)

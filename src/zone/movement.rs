@@ -7,7 +7,7 @@ use std::mem;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{SpatialQuery, TickContext, pathing, script, travel};
+use super::{TickContext, pathing, script, travel};
 use crate::model::{
     Action, Answer, ClientFollowing, Displacement, MoveInput, MovementMode, MovementState, Notice, Place,
     Player, Refusal, Route, Seq,
@@ -87,11 +87,16 @@ fn record_displacement(player: &mut Player, now_ms: u64) {
 /// client compares the result with its prediction.
 pub fn apply_input(player: &mut Player, input: MoveInput, context: &TickContext<'_>) {
     refill_allowance(player, context.now_ms);
-    let predates_teleport = input.seen_tick < player.movement.teleported_tick
+    let predates_teleport = input.last_received_tick < player.movement.teleported_tick
         && context.now_ms < player.movement.teleport_grace_until_ms + STALE_CLAIMS_MS;
-    // The input that ends a run must not cancel a route that the client has asked for since.
-    let is_late_stop = input.offset == Vec2::ZERO && player.movement.mode != MovementMode::Client;
-    if predates_teleport || is_late_stop || player.entity.is_dead() {
+    if predates_teleport || player.entity.is_dead() {
+        return;
+    }
+    // An input that only ends a run must not undo a route or a turn that the client has asked for since.
+    if input.stops && input.offset == Vec2::ZERO {
+        if player.movement.mode == MovementMode::Client {
+            pathing::halt(&mut player.entity.motion);
+        }
         return;
     }
     stop(player);
@@ -99,10 +104,8 @@ pub fn apply_input(player: &mut Player, input: MoveInput, context: &TickContext<
     let offset = clamp_length(input.offset, player.movement.allowance_m);
     let to = from.position + Vec3::new(offset.x, 0.0, offset.y);
     let walk = context.spatial.walk(from, to.xz());
-    let way_round = walk.blocked.then(|| detour(context.spatial, from, to)).flatten();
-    let (end, length_m) = way_round
-        .filter(|(_, length_m)| *length_m <= player.movement.allowance_m)
-        .unwrap_or((walk.end, from.position.xz().distance(walk.end.xz())));
+    let way_round = if walk.blocked { detour(player, to, context) } else { None };
+    let (end, length_m) = way_round.unwrap_or((walk.end, from.position.xz().distance(walk.end.xz())));
     let motion = &mut player.entity.motion;
     motion.place.position = end;
     pathing::face(motion, if input.stops { Vec2::ZERO } else { offset });
@@ -124,6 +127,19 @@ pub fn steer(player: &mut Player, direction: Vec2) {
     pathing::face(&mut player.entity.motion, direction);
 }
 
+/// Has the player run along a route, which is searched for in its next turn.
+pub fn go_to(player: &mut Player, command: Seq, destination: Vec3) {
+    drop_pending_route(player);
+    player.movement.mode = MovementMode::Seek(destination);
+    player.movement.pending_route = Some(command);
+}
+
+fn drop_pending_route(player: &mut Player) {
+    if let Some(command) = player.movement.pending_route.take() {
+        player.notices.push(Notice::Dropped(command, Refusal::Superseded));
+    }
+}
+
 /// Knocks the player back. This empties its allowance, or its client would simply claim its old place again.
 pub fn push(player: &mut Player, offset: Vec2, context: &TickContext<'_>) {
     if offset != Vec2::ZERO {
@@ -140,13 +156,16 @@ pub fn push(player: &mut Player, offset: Vec2, context: &TickContext<'_>) {
 /// Runs one tick of server-driven movement, and corrects the client if a claim was refused in this tick.
 pub fn advance(player: &mut Player, context: &mut TickContext<'_>) {
     refill_allowance(player, context.now_ms);
+    if !matches!(player.movement.mode, MovementMode::Seek(_)) {
+        drop_pending_route(player);
+    }
     if player.movement.mode != MovementMode::Client {
         player.entity.motion.place.position.y = player.movement.ground_y;
         let from = player.entity.motion.place.position;
         player.movement.mode = match mem::take(&mut player.movement.mode) {
             MovementMode::Client => MovementMode::Client,
             MovementMode::Steer(direction) => run(player, direction, context),
-            MovementMode::Seek { destination, command } => seek(player, destination, command, context),
+            MovementMode::Seek(destination) => seek(player, destination, context),
             MovementMode::Route(route) => follow(player, route, context),
             MovementMode::FollowClient(following) => follow_client(player, following, context),
         };
@@ -190,16 +209,8 @@ fn try_to_reach(player: &mut Player, claim: Vec3, context: &TickContext<'_>) -> 
         return false;
     }
     let walk = context.spatial.walk(from, claim.xz());
-    let way = if !walk.blocked {
-        Some((walk.end, straight_m))
-    } else if player.movement.refused_ms != context.now_ms {
-        detour(context.spatial, from, claim)
-    } else {
-        None
-    };
-    let Some((end, length_m)) = way.filter(|(_, length_m)| *length_m <= player.movement.allowance_m) else {
-        return false;
-    };
+    let way = if walk.blocked { detour(player, claim, context) } else { Some((walk.end, straight_m)) };
+    let Some((end, length_m)) = way else { return false };
     player.entity.motion.place.position =
         if (claim.y - end.y).abs() <= HEIGHT_TOLERANCE_M { claim } else { end };
     player.movement.ground_y = end.y;
@@ -207,10 +218,20 @@ fn try_to_reach(player: &mut Player, claim: Vec3, context: &TickContext<'_>) -> 
     true
 }
 
-/// The end and the length of a short way round whatever blocks the straight line.
-fn detour(spatial: SpatialQuery<'_>, from: Place, to: Vec3) -> Option<(Vec3, f32)> {
-    let path = spatial.path(from, to, &mut Budget::new(DETOUR_NODES)).ok()?;
-    Some((*path.waypoints.last()?, path.length_m()))
+/// The end and the length of a short way round whatever blocks the straight line, if the allowance covers it.
+fn detour(player: &mut Player, to: Vec3, context: &TickContext<'_>) -> Option<(Vec3, f32)> {
+    if player.movement.detour_failed_ms == context.now_ms {
+        return None;
+    }
+    match context.spatial.path(player.ground_place(), to, &mut Budget::new(DETOUR_NODES)) {
+        Ok(path) if path.length_m() <= player.movement.allowance_m => {
+            Some((*path.waypoints.last()?, path.length_m()))
+        }
+        _ => {
+            player.movement.detour_failed_ms = context.now_ms;
+            None
+        }
+    }
 }
 
 /// Runs in a direction, sliding along any wall in the way.
@@ -232,25 +253,17 @@ fn run(player: &mut Player, direction: Vec2, context: &TickContext<'_>) -> Movem
     MovementMode::Steer(direction)
 }
 
-fn seek(
-    player: &mut Player,
-    destination: Vec3,
-    command: Option<Seq>,
-    context: &mut TickContext<'_>,
-) -> MovementMode {
-    let route = match search(player, destination, context) {
-        None => {
-            follow(player, Route::new(), context);
-            return MovementMode::Seek { destination, command };
-        }
-        Some(Ok(route)) => route,
-        Some(Err(no_path)) => {
-            let refusal = if no_path == NoPath::OverBudget { Refusal::TooFar } else { Refusal::Unreachable };
-            player.answer(command, Answer::Refused(Action::Move, refusal));
-            Route::new()
-        }
+fn seek(player: &mut Player, destination: Vec3, context: &mut TickContext<'_>) -> MovementMode {
+    let Some(found) = search(player, destination, context) else {
+        follow(player, Route::new(), context);
+        return MovementMode::Seek(destination);
     };
-    follow(player, route, context)
+    let command = player.movement.pending_route.take();
+    if let Err(no_path) = found {
+        let refusal = if no_path == NoPath::OverBudget { Refusal::TooFar } else { Refusal::Unreachable };
+        player.answer(command, Answer::Refused(Action::Move, refusal));
+    }
+    follow(player, found.unwrap_or_default(), context)
 }
 
 /// Finds a route for the player; `None` if the search has to wait for a later tick.
@@ -328,9 +341,7 @@ fn finish_move(player: &mut Player, from: Vec3, context: &TickContext<'_>) {
 pub fn fix_position(player: &mut Player, context: &TickContext<'_>) {
     let here = player.ground_place();
     if let MovementMode::Route(route) = &player.movement.mode {
-        player.movement.mode = route
-            .back()
-            .map_or(MovementMode::Client, |end| MovementMode::Seek { destination: *end, command: None });
+        player.movement.mode = route.back().map_or(MovementMode::Client, |end| MovementMode::Seek(*end));
     }
     if context.world.nearest_valid_place(here) != here {
         relocate(player, here, context);

@@ -108,7 +108,7 @@ impl ZonePlayer {
             character: *character,
             state: state.clone(),
             applied: *applied,
-            pending_route: movement.pending_route(),
+            pending_route: movement.pending_route,
             notices: notices.clone(),
             input_zone: self.handover.input_zone(here),
         }

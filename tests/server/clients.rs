@@ -23,7 +23,7 @@ async fn a_simulated_network_loses_and_reorders_nothing_and_passes_on_the_goodby
     assert_eq!(ada.request(Request::Turn(100.0)).await.unwrap(), Ok(()));
     assert_eq!(ada.view().me().unwrap().pose.unwrap().heading, 100);
     assert_eq!(ada.request(Request::Target(-7)).await.unwrap().unwrap_err().reason(), Reason::UnknownTarget);
-    assert!(matches!(ada.request(Request::Ping(1)).await, Err(ClientError::NotAnswerable)));
+    assert!(matches!(ada.request(Request::Ping(1)).await, Err(ClientError::IgnoresRequestId)));
 
     for (version, too_old) in [(0, "client"), (2, "server")] {
         let mut hello = Hello::new("Bob");

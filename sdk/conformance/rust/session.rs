@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::future;
 use std::mem;
+use std::process;
 use std::time::Duration;
 
 use marchland::client::{Client, ClientError, News};
@@ -48,7 +49,7 @@ impl Session {
             }
             ("join", _) => {
                 self.address = text(&args[0]).trim_start_matches("tcp://").into();
-                self.join(calls::hello(&args[1])).await
+                self.join(calls::hello(&args[1]).as_client(process::id().into(), false)).await
             }
             ("leave", client) => {
                 *client = None;
@@ -58,7 +59,7 @@ impl Session {
             ("play", Some(client)) => client.play(Play::new(text(&args[0]))).await,
             (name, Some(client)) => {
                 let request = calls::request(name, args, client.view());
-                match client.begin(request).await {
+                match client.send_with_id(request).await {
                     Ok(request_id) => return drop(self.pending_calls.insert(request_id, call.clone())),
                     Err(error) => Err(error),
                 }
@@ -74,8 +75,12 @@ impl Session {
         match news {
             None => {
                 let (hello, _) = self.resume.take().expect("only a lost connection is tried again");
-                if self.join(hello.clone()).await.is_err() {
-                    self.resume = Some((hello, Instant::now() + RETRY_WAIT));
+                match self.join(hello.clone()).await {
+                    Ok(()) => {}
+                    Err(error @ ClientError::Refused(_)) => {
+                        self.observer.events.push(json!(["disconnected", reason(&error)]))
+                    }
+                    Err(_) => self.resume = Some((hello, Instant::now() + RETRY_WAIT)),
                 }
             }
             Some(Ok(News::Answer(request_id, outcome))) => {
@@ -121,7 +126,7 @@ impl Session {
             _ => {
                 let hello =
                     Hello::returning(&self.observer.character, client.secret()).with_catalog().with_ticks();
-                self.resume = Some((hello, Instant::now()));
+                self.resume = Some((hello.as_client(process::id().into(), true), Instant::now()));
                 self.observer.events.push(json!(["state_changed", view::RESUMING]));
             }
         }

@@ -116,6 +116,7 @@ fn login_refused(refusal: &LoginRefusal, translator: Translator<'_>) -> wire::Lo
         LoginRefusal::NameDenied(_) => Reason::NameDenied,
         LoginRefusal::NameTaken => Reason::NameTaken,
         LoginRefusal::AlreadyOnline | LoginRefusal::AlreadyLoggedIn => Reason::AlreadyOnline,
+        LoginRefusal::Replaced => Reason::Replaced,
         LoginRefusal::NotLoggedIn => Reason::NotLoggedIn,
         LoginRefusal::Banned { .. } => Reason::Banned,
         LoginRefusal::InvalidChoice(_) => Reason::InvalidChoice,
@@ -177,7 +178,7 @@ fn refused(refused_action: Action, refusal: Refusal, translator: Translator<'_>)
         NoSuchItem BagFull BadCount WrongItem Claimed CoolingOff Littered Muted Busy
         NoTrade OfferChanged BadOffer PartnerLeft NotInParty NotLeader AlreadyInParty PartyFull NotInvited
         UnknownName NotYours InPlay ListFull WrongPassword WeakPassword NoPassword NoScript ScriptFailed NotJson
-        Denied Interrupted NoPet NotOffered Bound NotInChannel TooManyInstances OutcomeUnknown
+        Denied Interrupted NoPet NotOffered Bound NotInChannel TooManyInstances OutcomeUnknown Superseded
     );
     wire::Refused {
         action: action(refused_action).into(),

@@ -35,6 +35,7 @@ pub fn account(account: &Account, new_secret: Option<&str>, world: &World) -> wi
         ignored: account.ignored.iter().map(ToString::to_string).collect(),
         world: world.identity().into(),
         revision: wire::REVISION,
+        max_message_bytes: world.limits.frame_bytes,
     }
 }
 

@@ -54,9 +54,9 @@ fn to_request(kind: Kind) -> Result<Request, CloseReason> {
         Kind::Hello(hello) => Request::Login(login_request(hello)?.into()),
         Kind::Ping(nonce) => Request::Ping(nonce),
         Kind::MoveTo(point) => Request::Command(ClientCommand::MoveTo(point.into())),
-        Kind::MoveInput(wire::MoveInput { number, offset, heading, stops, seen_tick }) => {
+        Kind::MoveInput(wire::MoveInput { number, offset, heading, stops, last_received_tick }) => {
             let offset = offset.map_or(Vec2::ZERO, |point| Vec2::new(point.x, point.z));
-            Request::MoveInput(number, MoveInput { offset, heading, stops, seen_tick })
+            Request::MoveInput(number, MoveInput { offset, heading, stops, last_received_tick })
         }
         Kind::Steer(point) => Request::Command(ClientCommand::Steer(Vec2::new(point.x, point.z))),
         Kind::GoTo(point) => Request::Command(ClientCommand::GoTo(point.into())),
@@ -200,6 +200,8 @@ fn login_request(hello: wire::Hello) -> Result<LoginRequest, CloseReason> {
         wants_catalog: hello.wants_catalog,
         wants_terrain: hello.wants_terrain,
         wants_ticks: hello.wants_ticks,
+        client_id: hello.client_id,
+        is_resuming: hello.is_resuming,
         ..LoginRequest::new(
             hello.name,
             credential,

@@ -155,7 +155,7 @@ impl Session {
                 if player_handle.is_in_world() =>
             {
                 self.pending_requests.add_input(player_handle.next_command_seq(), number);
-                Ok(player_handle.queue_request(ClientCommand::MoveBy(input)))
+                Ok(player_handle.queue_request(ClientCommand::MoveInput(input)))
             }
             (SessionState::Playing(player_handle), _, Request::Commands(commands))
                 if player_handle.is_in_world() =>

@@ -13,9 +13,9 @@ use crate::model::{
 use crate::protocol::{ClientCredential, LoginRequest, LoginStage, Reply};
 use crate::session::Hub;
 use crate::session::account_session::AccountSession;
+use crate::session::content_streamer::ContentStreamer;
 use crate::session::login_attempt::LoginAttempt;
 use crate::session::player_handle::PlayerHandle;
-use crate::session::world_feed::WorldFeed;
 
 impl Session {
     pub(super) fn begin_login(&mut self, request: LoginRequest, hub: &mut Hub) {
@@ -26,7 +26,8 @@ impl Session {
                 LoginRefusal::InvalidToken("none was given, and this server takes no other login".into());
             return self.refuse_login(&refusal, &hub.world);
         }
-        self.world_feed = WorldFeed::new(&request, &hub.world).map(Box::new);
+        self.client_id = request.client_id;
+        self.content_streamer = ContentStreamer::new(&request, &hub.world).map(Box::new);
         match LoginAttempt::new(request, self.id, &mut self.entropy, &hub.world) {
             Ok((mut attempt, auth_check)) => {
                 attempt.check_name(hub);

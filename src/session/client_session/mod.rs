@@ -12,16 +12,16 @@ use tracing::{debug, info, warn};
 use self::output::ClientWriter;
 use super::account_session::AccountSession;
 use super::chat::ChatLimiter;
+use super::content_streamer::ContentStreamer;
 use super::login_attempt::LoginAttempt;
 use super::pending_requests::PendingRequests;
 use super::player_handle::PlayerHandle;
 use super::sent_properties::SentProperties;
 use super::sent_state::SentState;
-use super::world_feed::WorldFeed;
 use super::{Entropy, Hub};
 use crate::model::{
-    CloseReason, Envelope, Limit, LoginOutcome, OnlinePlayer, Party, RateLimiter, ServerCommand, SessionId,
-    ToDirectory, ToSession,
+    CloseReason, Envelope, Limit, LoginOutcome, LoginRefusal, OnlinePlayer, Party, RateLimiter,
+    ServerCommand, SessionId, ToDirectory, ToSession,
 };
 use crate::protocol::{Protocol, Reply};
 use crate::view::Viewer;
@@ -31,6 +31,8 @@ pub struct Session {
     id: SessionId,
     protocol: Protocol,
     peer: SocketAddr,
+    /// The number by which the client tells its own resumes from other logins, or 0.
+    client_id: u64,
     entropy: Entropy,
     /// Set once an account is proved. A session with an account and no character is in the lobby.
     account_session: Option<AccountSession>,
@@ -53,7 +55,7 @@ pub struct Session {
     sent_state: SentState,
     sent_properties: SentProperties,
     pending_requests: PendingRequests,
-    world_feed: Option<Box<WorldFeed>>,
+    content_streamer: Option<Box<ContentStreamer>>,
     /// The player's party, as the directory last reported it.
     party: Option<Party>,
     /// The number of that report.
@@ -81,6 +83,7 @@ impl Session {
             id,
             protocol,
             peer,
+            client_id: 0,
             entropy,
             account_session: None,
             state: SessionState::NoCharacter,
@@ -97,7 +100,7 @@ impl Session {
             sent_state: SentState::default(),
             sent_properties: SentProperties::default(),
             pending_requests: PendingRequests::default(),
-            world_feed: None,
+            content_streamer: None,
             party: None,
             party_version: 0,
             has_entered_world: false,
@@ -174,6 +177,13 @@ impl Session {
             }
             (_, ToSession::AccountUpdate(request_id, outcome)) if awaits_update(request_id) => {
                 self.finish_account_update(outcome, hub)
+            }
+            (SessionState::Playing(_), ToSession::Yield(takeover))
+                if self.writer.close_reason.is_none()
+                    && takeover.resuming_client.is_some_and(|client_id| client_id != self.client_id) =>
+            {
+                let refusal = LoginOutcome::Refused(LoginRefusal::Replaced);
+                hub.send(Envelope::Session(takeover.session, ToSession::Login(takeover.request_id, refusal)));
             }
             (SessionState::Playing(player_handle), ToSession::Yield(takeover))
                 if takeover.session != self.id =>

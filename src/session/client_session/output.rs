@@ -49,9 +49,12 @@ impl Session {
             let ignored = ignored_names(&self.account_session);
             if self.has_entered_world {
                 let centre = player_handle.entity.motion.place;
-                if let Some(world_feed) = &mut self.world_feed {
+                if let Some(content_streamer) = &mut self.content_streamer {
+                    if content_streamer.is_outdated(&hub.world) && hub.take_restream_permit() {
+                        content_streamer.restart(&hub.world);
+                    }
                     let send = |reply: Reply<'_>| self.writer.codec.encode_reply(reply, &hub.world, out);
-                    world_feed.update(centre, &hub.world, send);
+                    content_streamer.update(centre, &hub.world, send);
                 }
                 let settings = &hub.world.settings;
                 let enter_radius_m = settings.view_radius_m;
@@ -95,7 +98,8 @@ impl Session {
                 self.send_notice(notice, hub);
             }
         }
-        if !self.is_closed() {
+        // A stalled client's answers wait with its view.
+        if !self.is_closed() && !self.writer.send_buffer.is_stalled() {
             for (id, answer) in self.pending_requests.poll_answers(hub.active_ms) {
                 self.writer.codec.encode_reply(Reply::Answer(&answer, Some(id)), &hub.world, out);
             }
@@ -137,6 +141,9 @@ impl Session {
             Notice::Answer(command, answer) => {
                 let id = command.and_then(|seq| self.pending_requests.take_command(seq));
                 self.answer(id, answer, world);
+            }
+            Notice::Dropped(command, refusal) => {
+                self.pending_requests.handle_dropped_command(command, refusal)
             }
             Notice::Message(message)
                 if message
@@ -195,7 +202,7 @@ impl Session {
                 self.writer.reply(reply, world)
             });
         }
-        self.pending_requests.handle_progress(zone_state, &notices);
+        self.pending_requests.complete_applied_commands(zone_state, &notices);
         for notice in notices {
             self.send_notice(notice, hub);
         }

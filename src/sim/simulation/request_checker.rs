@@ -21,7 +21,7 @@ impl RequestChecker {
     pub fn send(&mut self, client: &mut MockClient, request: Request) {
         let is_stored =
             request.is_always_answered(client.view.sheet()) || matches!(request, Request::Accept(_));
-        self.unanswered.insert(client.begin(request), is_stored);
+        self.unanswered.insert(client.send_with_id(request), is_stored);
     }
 
     pub fn send_input(&mut self, client: &mut MockClient, offset: Vec3) {

@@ -12,8 +12,8 @@ use crate::wire::refused::Reason;
 const STRIDE: Vec3 = Vec3::new(0.5, 0.0, 0.0);
 
 fn send_input(sim: &mut TestWorld, client: ClientId, number: u32, offset: Vec3) {
-    let seen_tick = sim[client].view.tick();
-    sim[client].send(Request::move_by(number, offset, seen_tick));
+    let last_received_tick = sim[client].view.tick();
+    sim[client].send(Request::move_by(number, offset, last_received_tick));
 }
 
 fn move_by(sim: &mut TestWorld, client: ClientId, number: u32, offset: Vec3) {
@@ -125,9 +125,13 @@ fn inputs_from_before_a_warp_move_nothing_after_it() {
 }
 
 #[test]
-fn a_stop_leaves_a_route_alone_and_a_step_ends_it() {
+fn a_stop_leaves_a_turn_and_a_route_alone_and_a_step_ends_a_route() {
     let mut sim = TestWorld::new(flat_world(""));
     let ada = sim.join("Ada", [30.0, 30.0]);
+    sim[ada].send(Request::Turn(180.0));
+    move_by(&mut sim, ada, 0, Vec3::ZERO);
+    assert_eq!(sim[ada].me().pose.unwrap().heading, 180);
+
     sim[ada].send(Request::GoTo(point(30.0, 50.0)));
     move_by(&mut sim, ada, 1, Vec3::ZERO);
     sim.until(|sim| sim[ada].position_xz().y > 35.0);

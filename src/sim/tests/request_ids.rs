@@ -1,5 +1,7 @@
 //! A request with an id gets exactly one answer, which repeats the id.
 
+use glam::Vec3;
+
 use crate::client::{News, Request};
 use crate::model::{Envelope, ToDirectory};
 use crate::sim::arena::{DETERMINISTIC_COMBAT, arena, arena_with_script};
@@ -46,7 +48,7 @@ fn requests_of_every_kind_that_are_sent_together_each_get_their_own_answer() {
         (Request::talk(0, ""), Ok(())),
         (Request::CancelTrade(true), Err(Reason::NoTrade)),
     ];
-    let ids = cases.clone().map(|(request, _)| sim[ada].begin(request));
+    let ids = cases.clone().map(|(request, _)| sim[ada].send_with_id(request));
     sim.ticks(30);
     for (id, (request, expected)) in ids.into_iter().zip(&cases) {
         assert_eq!(sim[ada].answer_to(id), Some(*expected), "{request:?}");
@@ -70,7 +72,7 @@ fn a_stored_request_waits_for_the_disk_while_a_later_one_is_answered() {
         TestWorld::new(arena_with_script("on.command('pay', function(player) player:give('coin') end)", &[]));
     let ada = sim.join("Ada", [30.0, 30.0]);
     sim.network.faults.store_delay_ms = 600;
-    let paying = sim[ada].begin(Request::say("/pay"));
+    let paying = sim[ada].send_with_id(Request::say("/pay"));
     sim.request(ada, Request::Turn(10.0)).unwrap();
     assert_eq!(sim[ada].answer_to(paying), None);
     assert_eq!((sim.wait_for_answer(ada, paying), sim[ada].count("coin")), (Ok(()), 101));
@@ -88,10 +90,27 @@ fn a_route_is_answered_when_its_search_has_run_however_late() {
     assert_eq!(sim.request(ada, Request::GoTo(point(61.5, 0.5))), Ok(()));
 
     // The first search was costly, so the next has to wait.
-    let walled_in = sim[ada].begin(Request::GoTo(point(118.5, 0.5)));
+    let walled_in = sim[ada].send_with_id(Request::GoTo(point(118.5, 0.5)));
     sim.tick();
     assert_eq!(sim[ada].answer_to(walled_in), None);
     assert_eq!(sim.wait_for_answer(ada, walled_in), Err(Reason::Unreachable));
+}
+
+#[test]
+fn a_route_that_is_replaced_before_its_search_is_superseded_and_silently_so_without_an_id() {
+    let (mut sim, ada, _) = two_players();
+    let nowhere = || Request::GoTo(point(-50.0, 30.0));
+    for later in [
+        Request::GoTo(point(60.0, 30.0)),
+        Request::Steer(point(0.0, 0.0)),
+        Request::move_by(1, Vec3::Z / 8.0, 0),
+    ] {
+        sim[ada].send(nowhere());
+        let replaced = sim[ada].send_with_id(nowhere());
+        sim[ada].send(later);
+        assert_eq!(sim.wait_for_answer(ada, replaced), Err(Reason::Superseded));
+    }
+    assert_eq!(sim[ada].refusals(), []);
 }
 
 #[test]
@@ -100,7 +119,7 @@ fn an_acceptance_is_answered_when_the_trade_is_made_changed_or_left() {
     let accept = |sim: &mut TestWorld, client: ClientId| {
         sim.ticks(5);
         let number = sim[client].view.trading().theirs.as_ref().unwrap().number;
-        let id = sim[client].begin(Request::Accept(number));
+        let id = sim[client].send_with_id(Request::Accept(number));
         sim.ticks(5);
         id
     };
@@ -115,7 +134,9 @@ fn an_acceptance_is_answered_when_the_trade_is_made_changed_or_left() {
     offer(&mut sim, bob, ada, 4);
     assert_eq!(sim.wait_for_answer(ada, accepted), Err(Reason::OfferChanged));
 
+    let repeated = accept(&mut sim, ada);
     let accepted = accept(&mut sim, ada);
+    assert_eq!(sim[ada].answer_to(repeated), Some(Err(Reason::Superseded)));
     let accepted_too = accept(&mut sim, bob);
     assert_eq!(
         (sim.wait_for_answer(ada, accepted), sim.wait_for_answer(bob, accepted_too)),
@@ -145,7 +166,7 @@ fn a_whisper_that_is_lost_on_the_way_has_an_unknown_outcome() {
 fn the_lobby_answers_too_and_a_ping_keeps_its_own_answer() {
     let mut sim = TestWorld::new(arena(DETERMINISTIC_COMBAT, &[]));
     let ada = sim.try_login(Hello::new("Ada").for_lobby()).unwrap();
-    sim[ada].begin(Request::Ping(7));
+    sim[ada].send_with_id(Request::Ping(7));
     assert_eq!(sim.request(ada, Request::say("Hello")), Err(Reason::NotLoggedIn));
     assert_eq!(sim.request(ada, Request::set_password("", "correct horse")), Ok(()));
     assert_eq!(sim.request(ada, Request::set_password("wrong", "other horse")), Err(Reason::WrongPassword));

@@ -5,7 +5,7 @@ use crate::model::{Envelope, HubId, ToHub};
 use crate::sim::arena::{DETERMINISTIC_COMBAT, arena, arena_with_script};
 use crate::sim::worlds::{flat_world, flat_world_with_rules};
 use crate::sim::{TestWorld, point};
-use crate::wire::{Button, Hello, goodbye, notice};
+use crate::wire::{Button, Hello, goodbye, login_refused, notice};
 
 #[test]
 fn an_owner_is_never_already_logged_in_after_a_drop_a_silent_loss_or_a_crash() {
@@ -112,4 +112,23 @@ fn a_hub_that_is_behind_shows_a_resumed_player_no_older_bag_and_no_notice_twice(
         .notices(|it| if let notice::Kind::Bag(bag) = it { Some(bag.count("coin")) } else { None });
     assert_eq!(coins, [101]);
     assert!(!sim[resumed].screen_messages().contains(&"Paid."));
+}
+
+#[test]
+fn a_resume_replaces_its_own_half_open_connection_and_never_another_clients() {
+    let mut sim = TestWorld::cluster(flat_world(""), 0);
+    let hello =
+        |client_id, is_resuming| Hello::returning("Ada", &"s".repeat(32)).as_client(client_id, is_resuming);
+    let laptop = sim.try_login(hello(1, false)).unwrap();
+    let resumed = sim.try_login(hello(1, true)).unwrap();
+    assert_eq!(sim[resumed].id(), sim[laptop].id());
+
+    let phone = sim.try_login(hello(2, false)).unwrap();
+    assert_eq!(sim.try_login(hello(1, true)), Err(login_refused::Reason::Replaced));
+    sim.ticks(20);
+    assert_eq!(sim[phone].disconnect_reason(), None);
+
+    sim[phone].has_hung_up = true;
+    sim.ticks(2);
+    assert!(sim.try_login(hello(1, true)).is_ok());
 }

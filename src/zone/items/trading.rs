@@ -33,7 +33,8 @@ pub fn apply(
             trade.theirs.as_ref().filter(|theirs| theirs.number == offer).ok_or(Refusal::OfferChanged)?;
             trade.mine.acceptance = Some(Acceptance { command: seq, offer });
         }
-        TradeCommand::Cancel => drop(player.state_mut().trade.take().ok_or(Refusal::NoTrade)?),
+        TradeCommand::Cancel if player.state.trade.is_none() => return Err(Refusal::NoTrade),
+        TradeCommand::Cancel => player.state_mut().trade = None,
     }
     Ok(())
 }

@@ -13,40 +13,51 @@ const MAX_RADIUS_TILES: i32 = 3;
 /// The most tiles sent in one tick: the player's own and those round it.
 const TILES_PER_TICK: usize = 9;
 
-pub struct WorldFeed {
-    /// The content version that the rest is about.
+pub struct ContentStreamer {
+    /// The content version with which the streams began.
     content_version: u32,
     /// The number of the next part of the catalog; `None` if the client wants no catalog.
     next_catalog_part: Option<u32>,
-    terrain: Option<TerrainFeed>,
+    terrain: Option<TerrainStream>,
 }
 
 #[derive(Default)]
-struct TerrainFeed {
+struct TerrainStream {
     /// The map of `tiles`; `None` if the client has to drop what it holds.
     map: Option<MapId>,
     tiles: Vec<IVec2>,
     /// The player's tile, once the client holds all the tiles round it.
-    complete_at: Option<IVec2>,
+    fully_sent_centre: Option<IVec2>,
 }
 
-impl WorldFeed {
+impl ContentStreamer {
     /// `None` if the client wants neither the catalog nor the terrain.
     pub fn new(login: &LoginRequest, world: &World) -> Option<Self> {
         (login.wants_catalog || login.wants_terrain).then(|| Self {
             content_version: world.content_version,
             next_catalog_part: login.wants_catalog.then_some(0),
-            terrain: login.wants_terrain.then(TerrainFeed::default),
+            terrain: login.wants_terrain.then(TerrainStream::default),
         })
     }
 
-    /// Calls `send` with this tick's share of what the client lacks. A reload starts both again.
-    pub fn update(&mut self, place: Place, world: &World, mut send: impl FnMut(Reply<'_>)) {
-        if self.content_version != world.content_version {
-            self.content_version = world.content_version;
-            self.next_catalog_part = self.next_catalog_part.and(Some(0));
-            self.terrain = self.terrain.as_ref().map(|_| TerrainFeed::default());
+    /// Whether the world has been reloaded since the client was sent what it holds.
+    pub fn is_outdated(&self, world: &World) -> bool {
+        self.content_version != world.content_version
+    }
+
+    /// Begins to send everything again.
+    pub fn restart(&mut self, world: &World) {
+        self.content_version = world.content_version;
+        if let Some(part) = &mut self.next_catalog_part {
+            *part = 0;
         }
+        if let Some(terrain) = &mut self.terrain {
+            *terrain = TerrainStream::default();
+        }
+    }
+
+    /// Calls `send` with this tick's share of what the client lacks.
+    pub fn update(&mut self, place: Place, world: &World, mut send: impl FnMut(Reply<'_>)) {
         if let Some(change) = self.terrain.as_mut().and_then(|terrain| terrain.update(place, world)) {
             send(Reply::Terrain(&change));
         }
@@ -57,7 +68,7 @@ impl WorldFeed {
     }
 }
 
-impl TerrainFeed {
+impl TerrainStream {
     fn update(&mut self, place: Place, world: &World) -> Option<TerrainChange> {
         let map = place.space.map;
         let is_reset = self.map != Some(map);
@@ -66,7 +77,7 @@ impl TerrainFeed {
         }
         let terrain = &world.maps[map].terrain;
         let centre = (place.position.xz() / terrain.tile_m()).floor().as_ivec2();
-        if self.complete_at == Some(centre) {
+        if self.fully_sent_centre == Some(centre) {
             return None;
         }
         let radius =
@@ -75,8 +86,8 @@ impl TerrainFeed {
         let is_far = |tile: &mut IVec2| (*tile - centre).abs().max_element() > radius + 1;
         let removed: Vec<_> = self.tiles.extract_if(.., is_far).collect();
         let mut added: Vec<_> =
-            tiles_round(centre, radius, terrain).filter(|tile| !self.tiles.contains(tile)).collect();
-        self.complete_at = (added.len() <= TILES_PER_TICK).then_some(centre);
+            tiles_around(centre, radius, terrain).filter(|tile| !self.tiles.contains(tile)).collect();
+        self.fully_sent_centre = (added.len() <= TILES_PER_TICK).then_some(centre);
         added.sort_by_key(|tile| tile.distance_squared(centre));
         added.truncate(TILES_PER_TICK);
         self.tiles.extend(&added);
@@ -90,7 +101,7 @@ impl TerrainFeed {
 }
 
 /// The terrain's tiles within `radius` tiles of `centre`, along both axes.
-fn tiles_round(centre: IVec2, radius: i32, terrain: &Terrain) -> impl Iterator<Item = IVec2> {
+fn tiles_around(centre: IVec2, radius: i32, terrain: &Terrain) -> impl Iterator<Item = IVec2> {
     let bounds = terrain.bounds();
     let first = (bounds.min / terrain.tile_m()).floor().as_ivec2().max(centre - radius);
     let end = (bounds.max / terrain.tile_m()).ceil().as_ivec2().min(centre + radius + 1);
