@@ -1,5 +1,7 @@
 // Checks the arguments that the codec cannot judge by their type. Each check throws a TypeError that names the cause.
 
+import { messageOf } from "./result.js";
+
 /** @import { PetOrderKind } from "./proto-json.js" */
 /** @import { Vector } from "./vector.js" */
 
@@ -46,6 +48,23 @@ export function checkAnimationId(id) {
   return id;
 }
 
+/** @param {string} id */
+export function checkAbilityId(id) {
+  if (id === "") throw new TypeError("an ability's id is empty; take one from sheet.abilities");
+  return id;
+}
+
+/**
+ * The codec leaves out a field with no value, and the server would take that for 0 or for empty text.
+ * @param {object} message
+ */
+export function checkNothingMissing(message) {
+  for (const [name, value] of Object.entries(message)) {
+    if (value === undefined || value === null) throw new TypeError(`the argument for "${name}" is missing`);
+    if (typeof value === "object") checkNothingMissing(value);
+  }
+}
+
 /** @param {PetOrder} order */
 export function checkPetOrder(order) {
   const kind = PET_ORDERS.get(order);
@@ -53,15 +72,24 @@ export function checkPetOrder(order) {
   return kind;
 }
 
-/**
- * Writes a value as JSON. `JSON.stringify` alone would turn NaN into null without a word.
- * @param {unknown} value
- */
+/** @param {unknown} value */
 export function toJson(value) {
-  const text = JSON.stringify(value, (_, item) => {
-    if (typeof item === "number" && !Number.isFinite(item)) throw new TypeError(`JSON cannot hold ${item}`);
-    return item;
-  });
-  if (text === undefined) throw new TypeError(`JSON cannot hold a ${typeof value}`);
-  return text;
+  try {
+    const text = JSON.stringify(value, (_, item) => checkJsonItem(item));
+    if (text === undefined) throw new TypeError(`it is a ${typeof value}`);
+    return text;
+  } catch (error) {
+    throw new TypeError(`the value cannot be written as JSON: ${messageOf(error)}`);
+  }
+}
+
+/**
+ * `JSON.stringify` alone would silently turn NaN into null, and a Map or a Set into an empty object.
+ * @param {unknown} item
+ */
+function checkJsonItem(item) {
+  if (typeof item === "number" && !Number.isFinite(item)) throw new TypeError(`it holds ${item}`);
+  if (item instanceof Map) throw new TypeError("it holds a Map; use a plain object");
+  if (item instanceof Set) throw new TypeError("it holds a Set; use an array");
+  return item;
 }

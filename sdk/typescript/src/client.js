@@ -1,12 +1,21 @@
 // The public face of the library.
 
-import { checkAnimationId, checkPetOrder, checkStackId, checkVector, toJson } from "./arguments.js";
+import {
+  checkAbilityId,
+  checkAnimationId,
+  checkNothingMissing,
+  checkPetOrder,
+  checkStackId,
+  checkVector,
+  toJson,
+} from "./arguments.js";
 import { withDefaults } from "./codec.js";
 import { Entities } from "./entities.js";
+import { checkEventName } from "./events.js";
 import { Emitter, SYSTEM_CLOCK } from "./link.js";
 import { Movement } from "./movement.js";
 import { Requests } from "./requests.js";
-import { failure, messageOf } from "./result.js";
+import { failure, messageOf, RequestError } from "./result.js";
 import { defaultSecretStore } from "./secrets.js";
 import { Session } from "./session.js";
 import { View } from "./view.js";
@@ -95,6 +104,20 @@ export class MarchlandClient extends Emitter {
     });
   }
 
+  /**
+   * Adds a listener. An error that it throws is reported as uncaught, and the other listeners are still called.
+   * @template {keyof ClientEvents} Name
+   * @param {Name} name
+   * @param {(...values: ClientEvents[Name]) => void} listener
+   * @returns {this}
+   * @throws {TypeError} If there is no such event.
+   * @override
+   */
+  on(name, listener) {
+    checkEventName(name);
+    return super.on(name, listener);
+  }
+
   /** @returns {State} */
   get state() {
     return this.#session?.state ?? "disconnected";
@@ -113,14 +136,14 @@ export class MarchlandClient extends Emitter {
     return this.link?.hello.secret ?? "";
   }
 
-  /** The token with which the client resumes. Set a new one before it expires. */
+  /** The token to resume with. Set a new one before it expires. A session that began without one ignores that. */
   get token() {
     return this.link?.hello.token ?? "";
   }
 
   set token(token) {
     if (typeof token !== "string") throw new TypeError("token must be a string");
-    if (this.link) this.link.hello.token = token;
+    this.#session?.replaceToken(token);
   }
 
   /**
@@ -218,8 +241,9 @@ export class MarchlandClient extends Emitter {
     return this.#movement.clockMs;
   }
 
-  /** The time that the last ping took. */
+  /** The time that the last ping took, or 0 while disconnected. */
   get roundTripMs() {
+    if (this.state === "disconnected") return 0;
     return this.#session?.heartbeat.roundTripMs ?? 0;
   }
 
@@ -241,7 +265,7 @@ export class MarchlandClient extends Emitter {
     if (this.state !== "disconnected") {
       return Promise.resolve(failure("already_connected", "the client has joined already; call leave() first"));
     }
-    return checkingArguments(() => {
+    return failingAsResult(() => {
       const session = new Session(String(url), options, {
         clock: this.#clock,
         secretStore: this.secretStore,
@@ -263,7 +287,7 @@ export class MarchlandClient extends Emitter {
    */
   play(name, options = {}) {
     const session = this.#session;
-    return session?.isConnected ? checkingArguments(() => session.play(name, options)) : notConnected();
+    return session?.isConnected ? failingAsResult(() => session.play(name, options)) : notConnected();
   }
 
   /** Logs out, and empties the view. */
@@ -330,7 +354,7 @@ export class MarchlandClient extends Emitter {
    * @param {number} [targetId] By default, the selected target.
    */
   act(abilityId, targetId = 0) {
-    return this.#request(() => ({ act: { ability: abilityId, target: targetId } }));
+    return this.#request(() => ({ act: { ability: checkAbilityId(abilityId), target: targetId } }));
   }
 
   /**
@@ -339,7 +363,9 @@ export class MarchlandClient extends Emitter {
    * @param {Vector} position
    */
   actAt(abilityId, position) {
-    return this.#request(() => ({ act: { ability: abilityId, point: checkVector("position", position) } }));
+    return this.#request(() => ({
+      act: { ability: checkAbilityId(abilityId), point: checkVector("position", position) },
+    }));
   }
 
   /**
@@ -619,28 +645,70 @@ export class MarchlandClient extends Emitter {
   #request(build) {
     const session = this.#session;
     if (!session?.isConnected) return notConnected();
-    return checkingArguments(() => {
+    return failingAsResult(() => {
       const message = build();
-      if (Object.values(message).some((value) => value === undefined || value === null)) {
-        throw new TypeError("the request's argument is missing");
-      }
-      // The server takes the player over for these two, and an input that stopped it afterwards would undo them.
-      if (message.goTo || message.autoAttack) this.#movement.stop();
-      else this.#movement.flush();
-      return this.#requests.start(message, (numbered) => session.link.send(numbered));
+      checkNothingMissing(message);
+      this.#movement.flush();
+      return this.#requests.start(message, (numbered) => session.send(numbered));
     });
   }
 
   /** @param {Session} session */
   #listen(session) {
+    this.#view.listen(session.linkEvents, session.link);
+    this.#entities.listen(session.linkEvents);
+    this.#listenForSharedEvents(session);
+    this.#listenForAnswers(session.linkEvents);
+  }
+
+  /**
+   * Passes on the events that concern several parts. Each part may read what those before it have made of the event.
+   * @param {Session} session
+   */
+  #listenForSharedEvents(session) {
     const link = session.linkEvents;
-    link.on("frame", () => {
+    link.on("frame", (frame) => {
       this.#isApplyingFrame = true;
+      this.#entities.beginFrame(frame);
+      this.#movement.beginFrame(frame);
     });
-    this.#view.listen(link);
-    this.#entities.listen(link, () => this.world.id);
-    this.#movement.listen(link);
-    link.on("appeared", ({ id }) => id === this.world.id && this.#startStaleTimer(session.link));
+    link.on("account", (account) => {
+      this.#view.setAccount(account);
+      session.handleAccount(account);
+    });
+    link.on("entered", (entered) => {
+      this.#view.enter(entered);
+      this.#entities.markStale(entered);
+      this.#movement.enter(entered);
+    });
+    link.on("teleported", ({ map, position }) => {
+      this.#view.teleport(map);
+      this.#movement.teleport(position);
+    });
+    link.on("appeared", (source) => {
+      const isMe = source.id === this.world.id;
+      this.#entities.add(source, isMe);
+      this.#movement.addEntity(source);
+      if (isMe) this.#startStaleTimer(session.link);
+    });
+    link.on("moved", (source) => this.#movement.addPose(source));
+    link.on("pong", (pong) => this.#movement.handlePong(pong));
+    link.on("closed", () => {
+      this.#cancelStaleTimer();
+      this.#movement.halt();
+      session.handleClose();
+    });
+    // This one is heard even if the frame has ended the session, since its events are still to be dispatched.
+    session.link.on("frameApplied", ({ acknowledgedInput }) => {
+      if (session.state !== "disconnected") this.#movement.reconcile(session.link.me, acknowledgedInput);
+      session.endFrame();
+      this.#isApplyingFrame = false;
+      this.#dispatch();
+    });
+  }
+
+  /** @param {Pick<Link, "on">} link */
+  #listenForAnswers(link) {
     link.on("done", (action, requestId = 0) => {
       const request = this.#requests.complete(requestId);
       // An offer and a cancellation are done without making the trade.
@@ -652,14 +720,6 @@ export class MarchlandClient extends Emitter {
       if (!this.#requests.complete(requestId, result)) this.#raise("refused", result);
     });
     link.on("custom", ({ name = "", json = "null" }) => this.#raise("customReceived", name, JSON.parse(json)));
-    link.on("closed", () => {
-      this.#cancelStaleTimer();
-      this.#dispatch();
-    });
-    session.link.on("frameApplied", () => {
-      this.#isApplyingFrame = false;
-      this.#dispatch();
-    });
   }
 
   /** @param {Link} link */
@@ -676,7 +736,6 @@ export class MarchlandClient extends Emitter {
    * @param {Failure} [cause]
    */
   #handleState(state, cause) {
-    if (state === "resuming" || state === "disconnected") this.#requests.cutOff();
     if (state === "disconnected") {
       this.#cancelStaleTimer();
       this.#movement.clear();
@@ -685,8 +744,9 @@ export class MarchlandClient extends Emitter {
     }
     this.#raise("stateChanged", state);
     if (cause) this.#raise("disconnected", cause);
-    // The link's "closed" has yet to reach the other parts, and `#listen` dispatches after it has.
-    if (state !== "resuming") this.#dispatch();
+    // A promise's callbacks run later, so the listeners hear of the state before any caller has its result.
+    if (state === "resuming" || state === "disconnected") this.#requests.failPending();
+    this.#dispatch();
   }
 
   /** @type {Raise} */
@@ -713,10 +773,11 @@ function notConnected() {
  * @param {() => Promise<Result>} start
  * @returns {Promise<Result>}
  */
-function checkingArguments(start) {
+function failingAsResult(start) {
   try {
     return start();
   } catch (error) {
-    return Promise.resolve(failure("invalid_argument", messageOf(error)));
+    const reason = error instanceof RequestError ? error.reason : "invalid_argument";
+    return Promise.resolve(failure(reason, messageOf(error)));
   }
 }

@@ -86,7 +86,7 @@ function writeField(writer, field, value, path) {
       writer.delimited(entry.finish());
     }
   } else if (field.label === "repeated") {
-    if (!Array.isArray(value)) throw new TypeError(`${path} must be an array`);
+    if (!Array.isArray(value)) throw new TypeError(`the field ${path} must be an array`);
     for (const [index, item] of value.entries()) writeValue(writer, field, item, `${path}[${index}]`);
   } else if (field.label === "optional" || value !== SCALARS_AND_ENUMS[field.type]?.zero) {
     writeValue(writer, field, value, path);
@@ -102,7 +102,7 @@ function writeField(writer, field, value, path) {
 function writeValue(writer, { number, type }, value, path) {
   const scalar = SCALARS_AND_ENUMS[type];
   // The error leaves the value out, since it may be a password.
-  if (scalar && !scalar.accepts(value)) throw new TypeError(`${path} must be ${scalar.expected}`);
+  if (scalar && !scalar.accepts(value)) throw new TypeError(`the field ${path} must be ${scalar.expected}`);
   writer.tag(number, scalar?.wireType ?? DELIMITED);
   if (scalar) scalar.write(writer, value);
   else writer.delimited(writeMessage(MESSAGES[type], value, path));
@@ -207,7 +207,7 @@ function entryFields({ type }) {
 function entriesOf(value, path) {
   // An array or a Map would pass for an object with no fields.
   if (typeof value !== "object" || value === null || Symbol.iterator in value) {
-    throw new TypeError(`${path} must be a plain object`);
+    throw new TypeError(`the field ${path} must be a plain object`);
   }
   return Object.entries(value);
 }

@@ -50,18 +50,10 @@ export class Entities {
   }
 
   /**
+   * Listens for the events that concern no other part.
    * @param {Pick<Link, "on">} link
-   * @param {() => number} readOwnId
    */
-  listen(link, readOwnId) {
-    link.on("frame", ({ entered = [] }) => {
-      this.#announced = entered;
-    });
-    link.on("entered", ({ id }) => {
-      this.#mayHaveRestarted = id !== this.me?.id;
-      for (const entity of this.byId.values()) this.#stale.add(entity);
-    });
-    link.on("appeared", (source) => this.#add(source, source.id === readOwnId()));
+  listen(link) {
     link.on("vanished", (source) => this.#remove(this.of(source)));
     link.on("updated", (source, update) => this.#update(source, update));
     link.on("swing", (swing, source) => this.#raise("entitySwung", this.of(source), withDefaults("Swing", swing)));
@@ -74,6 +66,20 @@ export class Entities {
       const entity = this.of(source);
       this.#raise("chatReceived", { channel: "say", from: entity.name, to: "", text, entity });
     });
+  }
+
+  /** @param {json.ServerFrame} frame */
+  beginFrame({ entered = [] }) {
+    this.#announced = entered;
+  }
+
+  /**
+   * Marks every entity as stale, since the player has entered on a new connection.
+   * @param {json.Entered} entered
+   */
+  markStale({ id }) {
+    this.#mayHaveRestarted = id !== this.me?.id;
+    for (const entity of this.byId.values()) this.#stale.add(entity);
   }
 
   /**
@@ -100,16 +106,17 @@ export class Entities {
   }
 
   /**
+   * Adds an announced entity, or lets it take over a stale one.
    * @param {LinkEntity} source
    * @param {boolean} isMe
    */
-  #add(source, isMe) {
+  add(source, isMe) {
     const kept = [...this.#stale].find((entity) => isSame(entity, source)) ?? this.#findPredecessor(source);
     if (kept) {
-      this.#unlist(kept);
+      this.#removeFromIndex(kept);
       this.#stale.delete(kept);
     }
-    this.#vacate(source.id);
+    this.#freeId(source.id);
 
     const entity = kept ?? new Entity(this.#readClockMs);
     copyState(entity, source);
@@ -147,22 +154,22 @@ export class Entities {
    * Frees an id that a stale entity holds. That entity leaves, unless it is about to be announced under a new id.
    * @param {number} id
    */
-  #vacate(id) {
+  #freeId(id) {
     const holder = this.byId.get(id);
     if (!holder) return;
     const isExpected = holder === this.me || this.#isAnnounced(holder);
-    if (isExpected && this.#stale.has(holder)) this.#unlist(holder);
+    if (isExpected && this.#stale.has(holder)) this.#removeFromIndex(holder);
     else this.#remove(holder);
   }
 
   /** @param {Entity} entity */
-  #unlist(entity) {
+  #removeFromIndex(entity) {
     if (this.byId.get(entity.id) === entity) this.byId.delete(entity.id);
   }
 
   /** @param {Entity} entity */
   #remove(entity) {
-    this.#unlist(entity);
+    this.#removeFromIndex(entity);
     this.#stale.delete(entity);
     if (entity === this.me) this.me = null;
     this.#raise("entityLeft", entity);

@@ -54,4 +54,50 @@
  * @typedef {<Name extends keyof ClientEvents>(name: Name, ...values: ClientEvents[Name]) => void} Raise
  */
 
-export {};
+/**
+ * A record and not a list, so that the type checker finds a name that is missing.
+ * @type {Record<keyof ClientEvents, true>}
+ */
+const EVENT_NAMES = {
+  stateChanged: true,
+  disconnected: true,
+  entityEntered: true,
+  entityLeft: true,
+  entityUpdated: true,
+  propertyChanged: true,
+  entitySwung: true,
+  entityHit: true,
+  entityInterrupted: true,
+  entityAnimated: true,
+  chatReceived: true,
+  announced: true,
+  invited: true,
+  customReceived: true,
+  refused: true,
+  accountChanged: true,
+  bagChanged: true,
+  sheetChanged: true,
+  partyChanged: true,
+  tradeChanged: true,
+  dialogueChanged: true,
+  cooldownsChanged: true,
+  channelsChanged: true,
+  instanceChanged: true,
+  catalogChanged: true,
+  tradeCompleted: true,
+  windowChanged: true,
+  windowClosed: true,
+  tileAdded: true,
+  tileRemoved: true,
+  teleported: true,
+  corrected: true,
+};
+
+/**
+ * @param {string} name
+ * @throws {TypeError} If the client has no such event.
+ */
+export function checkEventName(name) {
+  if (Object.hasOwn(EVENT_NAMES, name)) return;
+  throw new TypeError(`there is no event "${name}"; there are ${Object.keys(EVENT_NAMES).join(", ")}`);
+}

@@ -20,6 +20,7 @@ export class Heartbeat {
   #isLoggingIn;
   #intervalMs = PING_INTERVAL_MS;
   #cancelTimer = () => {};
+  #isOpen = false;
   #isAwaitingServer = false;
   #silenceMs = 0;
   #loginMs = 0;
@@ -40,6 +41,9 @@ export class Heartbeat {
     this.#clock = clock;
     this.#isLoggingIn = isLoggingIn;
     link.on("connecting", () => this.#start());
+    link.on("opened", () => {
+      this.#isOpen = true;
+    });
     link.on("closed", () => this.#cancelTimer());
     link.on("ended", () => this.#cancelTimer());
     link.on("frame", () => {
@@ -54,7 +58,13 @@ export class Heartbeat {
     this.#start();
   }
 
+  /** Whether the server is working on a `Hello` or a `Play`. It reads no pings meanwhile. */
+  get #isLoginUnanswered() {
+    return this.#isOpen && this.#isLoggingIn() && !this.#link.world;
+  }
+
   #start() {
+    this.#isOpen = false;
     this.#isAwaitingServer = true;
     this.#silenceMs = 0;
     this.#loginMs = 0;
@@ -68,7 +78,8 @@ export class Heartbeat {
   }
 
   #handleTimer() {
-    if (this.#isAwaitingServer) this.#silenceMs += this.#intervalMs;
+    if (this.#isLoginUnanswered) this.#silenceMs = 0;
+    else if (this.#isAwaitingServer) this.#silenceMs += this.#intervalMs;
     this.#loginMs = this.#isLoggingIn() ? this.#loginMs + this.#intervalMs : 0;
     if (this.#silenceMs >= SILENCE_LIMIT_MS) this.#link.reconnect(`no answer in ${SILENCE_LIMIT_MS / 1000} s`);
     else if (this.#loginMs >= LOGIN_LIMIT_MS) this.#link.reconnect(`the login took ${LOGIN_LIMIT_MS / 1000} s`);

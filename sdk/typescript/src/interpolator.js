@@ -9,8 +9,8 @@ import { clamp, distance, lerp, wrapHeading } from "./vector.js";
 /** @typedef {Pose & { timeMs: number }} TimedPose A pose at a time on the world's clock. */
 
 /**
- * The circumstances in which a pose arrives.
- * @typedef {object} Arrival
+ * What decides when a new pose is shown.
+ * @typedef {object} PoseTiming
  * @property {number} playbackMs
  * @property {number} tickMs
  * @property {number} intervalTicks How many ticks pacing may leave between the entity's poses.
@@ -52,7 +52,7 @@ export class Interpolator {
 
   /**
    * @param {TimedPose} pose
-   * @param {Arrival} arrival
+   * @param {PoseTiming} timing
    */
   constructor(pose, { playbackMs, tickMs, intervalTicks }) {
     this.#poses = [pose];
@@ -66,7 +66,7 @@ export class Interpolator {
 
   /**
    * @param {TimedPose} pose
-   * @param {Arrival} arrival
+   * @param {PoseTiming} timing
    */
   add(pose, { playbackMs, tickMs, intervalTicks, runSpeedMps }) {
     const last = this.#newest;

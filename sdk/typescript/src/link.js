@@ -78,6 +78,7 @@
  *     frame: [frame: json.ServerFrame],
  *     frameApplied: [frame: json.ServerFrame],
  *     connecting: [],
+ *     opened: [],
  *     closed: [isRetrying: boolean],
  *     ended: [cause: EndCause],
  *   }} LinkEvents
@@ -99,7 +100,7 @@ const FINAL_GOODBYES = new Set(["REASON_REPLACED", "REASON_VERSION", "REASON_MAL
  * A resume that is refused for one of these reasons may succeed later.
  * @type {Set<json.LoginRefusedReason | undefined>}
  */
-const TEMPORARY_REFUSALS = new Set(["REASON_UNAVAILABLE", "REASON_LIMIT", "REASON_ALREADY_ONLINE"]);
+const RETRYABLE_REFUSALS = new Set(["REASON_UNAVAILABLE", "REASON_LIMIT", "REASON_ALREADY_ONLINE"]);
 
 /** @type {WebSocketFormat} */
 const JSON_FORMAT = {
@@ -301,27 +302,46 @@ export class Link extends Emitter {
   }
 
   #connect() {
-    const isCurrent = () => this.#transport === transport;
+    /** @type {Transport} */
     const transport = this.#openTransport(this.#url, {
-      onOpen: () => isCurrent() && this.send({ hello: this.hello }),
-      onFrame: (frame) => isCurrent() && this.#handleFrame(frame),
-      onUnreadable: (error) => isCurrent() && this.#end({ unreadable: error }),
-      onClose: (detail) => isCurrent() && this.#handleClose(detail),
+      onOpen: () => {
+        if (this.#transport === transport) this.#handleOpen();
+      },
+      onFrame: (frame) => {
+        if (this.#transport === transport) this.#handleFrame(frame);
+      },
+      onUnreadable: (error) => {
+        if (this.#transport === transport) this.#end({ unreadable: error });
+      },
+      onClose: (detail) => {
+        if (this.#transport === transport) this.#handleClose(detail);
+      },
     });
     this.#transport = transport;
     this.emit("connecting");
   }
 
+  #handleOpen() {
+    this.send({ hello: this.hello });
+    this.emit("opened");
+  }
+
   /** @param {string} detail */
   #handleClose(detail) {
-    Object.assign(this, { world: null, trading: {}, party: {}, dialogue: {}, instance: "", closeDetail: detail });
+    this.closeDetail = detail;
+    this.world = null;
+    this.trading = {};
+    this.party = {};
+    this.dialogue = {};
+    this.instance = "";
     this.#transport = null;
     this.#isInLobby = false;
     this.entities.clear();
     this.#slots.clear();
     this.windows.clear();
-    this.cooldowns.clear();
-    this.channels.clear();
+    // These two are replaced and never changed, so whoever holds one keeps it as it was.
+    this.cooldowns = new Map();
+    this.channels = new Map();
     this.emit("closed", !this.#isOver);
     if (this.#isOver) return;
     // Cut at random, so that a whole world does not come back in the same instant.
@@ -368,7 +388,7 @@ export class Link extends Emitter {
     }
     for (const announced of entered) {
       const properties = mergeProperties({}, announced.properties);
-      const entity = place(/** @type {LinkEntity} */ ({ ...announced, properties }));
+      const entity = applyPose(/** @type {LinkEntity} */ ({ ...announced, properties }));
       this.#slots.set(entity.slot ?? 0, entity);
       this.entities.set(entity.id, entity);
       this.emit("appeared", entity);
@@ -378,7 +398,7 @@ export class Link extends Emitter {
       const entity = this.#entityIn(slot);
       Object.assign(entity, changes);
       if (properties) entity.properties = mergeProperties(entity.properties, properties);
-      if (changes.pose) this.emit("moved", place(entity));
+      if (changes.pose) this.emit("moved", applyPose(entity));
       this.emit("updated", entity, update);
     }
     for (const { slot = 0, ...event } of events) {
@@ -393,18 +413,21 @@ export class Link extends Emitter {
       if (index === steps.length) throw new RangeError("the last step is incomplete");
       return steps[index++];
     };
-    const signed = (n = next()) => (n >>> 1) ^ -(n & 1);
+    const nextSigned = () => {
+      const zigzag = next();
+      return (zigzag >>> 1) ^ -(zigzag & 1);
+    };
     while (index < steps.length) {
       const head = next();
       const entity = this.#entityIn(head >>> 2);
-      entity.pose.x += signed();
-      entity.pose.z += signed();
-      if (head & 1) entity.pose.y += signed();
+      entity.pose.x += nextSigned();
+      entity.pose.z += nextSigned();
+      if (head & 1) entity.pose.y += nextSigned();
       if (head & 2) {
         const turn = next();
         Object.assign(entity.pose, { heading: turn % 360, course: Math.floor(turn / 360) });
       }
-      this.emit("moved", place(entity));
+      this.emit("moved", applyPose(entity));
     }
   }
 
@@ -412,19 +435,19 @@ export class Link extends Emitter {
   #applyNotice({ requestId, ...notice }) {
     const { loginRefused, goodbye } = notice;
     const isLoginOver = loginRefused && !this.#isInLobby;
-    const triesAgain = isLoginOver && this.#hasLoggedIn && TEMPORARY_REFUSALS.has(loginRefused.reason);
-    if (isLoginOver && !triesAgain) this.#end({ loginRefused });
+    const isRetryable = isLoginOver && this.#hasLoggedIn && RETRYABLE_REFUSALS.has(loginRefused.reason);
+    if (isLoginOver && !isRetryable) this.#end({ loginRefused });
     if (goodbye && FINAL_GOODBYES.has(goodbye.reason)) this.#end({ goodbye });
-    this.#remember(notice);
+    this.#updateState(notice);
     for (const [name, value] of Object.entries(notice)) {
       if (requestId) this.#emitByName(name, value, requestId);
       else this.#emitByName(name, value);
     }
-    if (triesAgain) this.reconnect(loginRefused.detail);
+    if (isRetryable) this.reconnect(loginRefused.detail);
   }
 
   /** @param {json.Notice} notice */
-  #remember(notice) {
+  #updateState(notice) {
     const { account, accepted, entered, pong, cooldowns, channels, window, teleported, reloaded } = notice;
     if (account) {
       this.account = account;
@@ -541,7 +564,7 @@ function mergeProperties(properties, changes = {}) {
  * Sets an entity's position from its pose. JSON leaves zeros out, so they are put back.
  * @param {LinkEntity} entity
  */
-function place(entity) {
+function applyPose(entity) {
   const { x = 0, y = 0, z = 0, heading = 0, course = 0 } = entity.pose ?? {};
   entity.pose = { x, y, z, heading, course };
   const metres = { x: x / UNITS_PER_M, y: y / UNITS_PER_M, z: z / UNITS_PER_M };

@@ -77,9 +77,10 @@
  * - `"not_logged_in"`: Play came before a login.
  * - `"unavailable"`: The server cannot reach its database. Try again later.
  * - `"name_denied"`: The world's scripts do not allow a new account or character that name.
+ * - `"replaced"`: The login `is_resuming`, and the player has meanwhile logged in on another client.
  * @typedef {"unspecified" | "invalid_name" | "name_taken" | "already_online" | "invalid_choice" | "banned" |
  *   "wrong_password" | "weak_password" | "invalid_token" | "no_guests" | "no_invite" | "staff_only" | "old_client" |
- *   "too_many_characters" | "limit" | "not_logged_in" | "unavailable" | "name_denied"} LoginRefusedReason
+ *   "too_many_characters" | "limit" | "not_logged_in" | "unavailable" | "name_denied" | "replaced"} LoginRefusedReason
  */
 
 /**
@@ -164,6 +165,8 @@
  * - `"too_many_instances"`: A warp would open an instance, and the world or the account has its limit of them.
  * - `"outcome_unknown"`: No answer came from the node that runs chat and parties. The request may have been carried
  *   out.
+ * - `"superseded"`: Something later took the request's place: a move before a `go_to` had its route, or a second
+ *   `accept`.
  * @typedef {"unspecified" | "not_logged_in" | "not_finite" | "unreachable" | "too_far" | "unknown_target" |
  *   "not_online" | "too_long" | "too_fast" | "unsupported" | "dead" | "not_dead" | "stunned" | "no_target" |
  *   "not_attackable" | "target_dead" | "out_of_range" | "no_line_of_sight" | "safe_area" | "no_such_action" |
@@ -172,7 +175,7 @@
  *   "not_leader" | "already_in_party" | "party_full" | "not_invited" | "littered" | "muted" | "unknown_name" |
  *   "not_yours" | "in_play" | "list_full" | "wrong_password" | "weak_password" | "no_password" | "no_script" |
  *   "script_failed" | "not_json" | "denied" | "interrupted" | "no_pet" | "not_offered" | "bound" | "not_in_channel" |
- *   "too_many_instances" | "outcome_unknown"} RefusedReason
+ *   "too_many_instances" | "outcome_unknown" | "superseded"} RefusedReason
  */
 
 /**
@@ -517,8 +520,8 @@
  * @property {number} part Counted from 0. Part 0 begins a new catalog, which replaces the old one once it is whole.
  * @property {boolean} isLast True if the catalog is whole with this part.
  * @property {Record<string, Item>} items By id.
- * @property {Record<string, Ability>} abilities By id. None `has_button`, and `range_m` is 0 if it is the user's own
- *   reach.
+ * @property {Record<string, Ability>} abilities By id. Their `has_button` is always false, and `range_m` is 0 if it is
+ *   the user's own reach.
  * @property {Record<string, Effect>} effects By id.
  */
 
@@ -652,6 +655,7 @@
  * @property {string} world The id of the world that it belongs to. Keep a secret under this, since one address may
  *   serve several in turn.
  * @property {number} revision The revision of this file that the server speaks.
+ * @property {number} maxMessageBytes The most bytes in one ClientMessage. A longer one ends the connection.
  */
 
 /**

@@ -9,8 +9,8 @@ import { add, distance, scale, subtract, ZERO } from "./vector.js";
 /** @import { Entities } from "./entities.js" */
 /** @import { Entity } from "./entity.js" */
 /** @import { Raise } from "./events.js" */
-/** @import { Arrival, Pose } from "./interpolator.js" */
-/** @import { Clock, Link, LinkEntity } from "./link.js" */
+/** @import { PoseTiming, Pose } from "./interpolator.js" */
+/** @import { Clock, LinkEntity } from "./link.js" */
 /** @import * as json from "./proto-json.js" */
 /** @import { Obstacle } from "./terrain.js" */
 /** @import { Vector } from "./vector.js" */
@@ -36,10 +36,13 @@ export class Movement {
   #interpolators = new WeakMap();
   /** The last tick that the server has sent. */
   #tick = 0;
+  /** The `tick` of the frame that is being applied, or 0 if it has none. */
+  #frameTick = 0;
+  #isInWorld = false;
   /** The local time of the last `update`. */
   #updatedMs;
   /**
-   * The player's pose from the server or its interpolator, before the prediction and its error.
+   * The player's pose from the server or its interpolator, before the prediction and its smoothing offset.
    * @type {Pose}
    */
   #ownPose = { position: ZERO, heading: 0, isMoving: false };
@@ -56,12 +59,12 @@ export class Movement {
     this.#predictor = new Predictor(
       {
         slide: (from, offset) => view.terrain.slide(from, offset, this.#obstacles()),
-        settle(position) {
+        snapToGround(position) {
           const y = view.terrain.groundHeight(position);
           return Number.isNaN(y) ? position : { ...position, y };
         },
       },
-      (input) => send({ moveInput: { ...input, seenTick: this.#tick } }),
+      (input) => send({ moveInput: { ...input, lastReceivedTick: this.#tick } }),
     );
   }
 
@@ -73,35 +76,76 @@ export class Movement {
     return Math.max(1, this.#view.world.tickMs);
   }
 
+  /** @param {json.ServerFrame} frame */
+  beginFrame({ tick }) {
+    this.#frameTick = Number(tick ?? 0);
+    if (!this.#frameTick || !this.#isInWorld) return;
+    this.#tick = this.#frameTick;
+    this.#addClockSample(this.#tick * this.#tickMs);
+  }
+
+  /** @param {json.Pong} pong */
+  handlePong({ clockMs }) {
+    if (this.#isInWorld) this.#addClockSample(Number(clockMs ?? 0));
+  }
+
   /**
-   * The view and the entities must listen first.
-   * @param {Pick<Link, "on">} link
+   * Starts the world's clock anew, and puts the player where it has entered.
+   * @param {json.Entered} entered
    */
-  listen(link) {
-    let isInWorld = false;
-    let frameTick = 0;
-    link.on("frame", ({ tick }) => {
-      frameTick = Number(tick ?? 0);
-      if (!frameTick || !isInWorld) return;
-      this.#tick = frameTick;
-      this.#addClockSample(frameTick * this.#tickMs);
-    });
-    link.on("pong", ({ clockMs }) => isInWorld && this.#addClockSample(Number(clockMs ?? 0)));
-    link.on("entered", ({ position }) => {
-      isInWorld = true;
-      this.#tick = frameTick || Math.floor(this.#view.world.clockMs / this.#tickMs);
-      this.#serverClock.reset();
-      this.#addClockSample(this.#view.world.clockMs);
-      this.#placePlayer(withDefaults("Point", position));
-    });
-    link.on("teleported", ({ position }) => this.#placePlayer(withDefaults("Point", position)));
-    link.on("appeared", (source) => this.#place(this.#entities.of(source), poseOf(source)));
-    link.on("moved", (source) => this.#addPose(this.#entities.of(source), poseOf(source)));
-    link.on("frameApplied", ({ acknowledgedInput }) => this.#reconcile(acknowledgedInput));
-    link.on("closed", () => {
-      isInWorld = false;
-      this.#halt();
-    });
+  enter({ clockMs, position }) {
+    const serverMs = Number(clockMs ?? 0);
+    this.#isInWorld = true;
+    this.#tick = this.#frameTick || Math.floor(serverMs / this.#tickMs);
+    this.#serverClock.reset();
+    this.#addClockSample(serverMs);
+    this.teleport(position);
+  }
+
+  /**
+   * Drops the prediction, and puts the player at a position at once.
+   * @param {json.Point | undefined} point
+   */
+  teleport(point) {
+    const { me } = this.#entities;
+    this.#predictor.reset();
+    if (me) this.#place(me, { position: withDefaults("Point", point), heading: me.heading, isMoving: false });
+  }
+
+  /**
+   * Puts an entity that has just been announced at its first pose.
+   * @param {LinkEntity} source
+   */
+  addEntity(source) {
+    this.#place(this.#entities.of(source), poseOf(source));
+  }
+
+  /**
+   * Queues an entity's latest pose.
+   * @param {LinkEntity} source
+   */
+  addPose(source) {
+    const entity = this.#entities.of(source);
+    const pose = poseOf(source);
+    entity.serverPosition = pose.position;
+    this.#interpolators.get(entity)?.add(this.#withTime(pose), this.#timingOf(entity));
+    if (entity === this.#entities.me) this.#hasOwnPoseChanged = true;
+  }
+
+  /**
+   * Compares the prediction with what a whole frame has said of the player.
+   * @param {LinkEntity | undefined} ownSource
+   * @param {number | undefined} acknowledgedInput
+   */
+  reconcile(ownSource, acknowledgedInput) {
+    const { me } = this.#entities;
+    const hasUpdate = this.#hasOwnPoseChanged || acknowledgedInput !== undefined;
+    this.#hasOwnPoseChanged = false;
+    if (!me || !ownSource || !this.#predictor.pose || !hasUpdate) return;
+    const correctionM = this.#predictor.reconcile(me.serverPosition, acknowledgedInput, this.#clock.now());
+    if (correctionM > 0) this.#raise("corrected", correctionM);
+    // The heading is the server's, since a `turn` may have followed the last input.
+    if (!this.#predictor.pose) this.#place(me, { ...poseOf(ownSource), position: me.serverPosition });
   }
 
   /** Moves every entity to where it is shown now. */
@@ -151,12 +195,15 @@ export class Movement {
 
   /** Forgets the prediction and the world's clock, once the session has ended. */
   clear() {
+    this.#isInWorld = false;
     this.#cancelStop();
     this.#predictor.reset();
     this.#serverClock.reset();
   }
 
-  #halt() {
+  /** Has everyone stand still, since the connection has gone. */
+  halt() {
+    this.#isInWorld = false;
     this.#cancelStop();
     this.#predictor.halt();
     for (const entity of this.#entities.byId.values()) this.#interpolators.get(entity)?.halt();
@@ -167,13 +214,6 @@ export class Movement {
     this.#serverClock.addSample(serverMs, this.#clock.now());
   }
 
-  /** @param {Vector} position */
-  #placePlayer(position) {
-    const { me } = this.#entities;
-    this.#predictor.reset();
-    if (me) this.#place(me, { position, heading: me.heading, isMoving: false });
-  }
-
   /**
    * Puts an entity at a pose at once, with no earlier pose to come from.
    * @param {Entity} entity
@@ -181,30 +221,8 @@ export class Movement {
    */
   #place(entity, pose) {
     entity.serverPosition = pose.position;
-    this.#interpolators.set(entity, new Interpolator(this.#timed(pose), this.#arrivalOf(entity)));
+    this.#interpolators.set(entity, new Interpolator(this.#withTime(pose), this.#timingOf(entity)));
     this.#show(entity, pose);
-  }
-
-  /**
-   * @param {Entity} entity
-   * @param {Pose} pose
-   */
-  #addPose(entity, pose) {
-    entity.serverPosition = pose.position;
-    this.#interpolators.get(entity)?.add(this.#timed(pose), this.#arrivalOf(entity));
-    if (entity === this.#entities.me) this.#hasOwnPoseChanged = true;
-  }
-
-  /** @param {number | undefined} acknowledgedInput */
-  #reconcile(acknowledgedInput) {
-    const { me } = this.#entities;
-    const predicted = this.#predictor.pose;
-    const hasNews = this.#hasOwnPoseChanged || acknowledgedInput !== undefined;
-    this.#hasOwnPoseChanged = false;
-    if (!me || !predicted || !hasNews) return;
-    const correctionM = this.#predictor.reconcile(me.serverPosition, acknowledgedInput, this.#clock.now());
-    if (correctionM > 0) this.#raise("corrected", correctionM);
-    if (!this.#predictor.pose) this.#place(me, { ...predicted, position: me.serverPosition });
   }
 
   /**
@@ -214,22 +232,22 @@ export class Movement {
   #show(entity, pose) {
     const isMe = entity === this.#entities.me;
     if (isMe) this.#ownPose = pose;
-    const { position, heading, isMoving } = (isMe && this.#predictor.pose) || pose;
-    entity.position = isMe ? add(position, this.#predictor.errorAt(this.#clock.now())) : position;
+    const { position, heading, isMoving } = isMe ? (this.#predictor.pose ?? pose) : pose;
+    entity.position = isMe ? add(position, this.#predictor.smoothingOffsetAt(this.#clock.now())) : position;
     entity.heading = heading;
     entity.isMoving = isMoving;
   }
 
   /** @param {Pose} pose */
-  #timed({ position, heading, isMoving }) {
+  #withTime({ position, heading, isMoving }) {
     return { position, heading, isMoving, timeMs: this.#tick * this.#tickMs };
   }
 
   /**
    * @param {Entity} entity
-   * @returns {Arrival}
+   * @returns {PoseTiming}
    */
-  #arrivalOf({ serverPosition, build }) {
+  #timingOf({ serverPosition, build }) {
     const distanceM = distance(serverPosition, this.#entities.me?.serverPosition ?? serverPosition);
     return {
       // The cursors stand at the last update, and the next one moves them on from there.

@@ -10,7 +10,7 @@ import { add, distance, scale, subtract, wrapHeading, ZERO } from "./vector.js";
  * The ground that the player runs on.
  * @typedef {object} Ground
  * @property {(from: Vector, offset: Vector) => Vector} slide
- * @property {(position: Vector) => Vector} settle Puts a position on the nearest layer, if there is one.
+ * @property {(position: Vector) => Vector} snapToGround Puts a position on the nearest layer, if there is one.
  */
 
 /**
@@ -28,7 +28,7 @@ export const MAX_FRAME_MS = 250;
 const MAX_UNACKNOWLEDGED_MS = 3000;
 /** The server's positions are rounded, so a smaller difference is not a disagreement. */
 const ROUNDING_M = 0.02;
-/** The error that is shown shrinks by e in this time. */
+/** The smoothing offset shrinks by e in this time. */
 const SMOOTHING_MS = 100;
 const NEGLIGIBLE_M = 0.0001;
 const NEGLIGIBLE_MS = 1e-6;
@@ -45,12 +45,12 @@ export class Predictor {
   /** @type {Input[]} */
   #sent = [];
   /** The input that is being filled. */
-  #open = { offset: ZERO, durationMs: 0 };
+  #pendingInput = { offset: ZERO, durationMs: 0 };
   /** The position that was predicted for the last acknowledged input. */
-  #acknowledged = ZERO;
-  /** What was added to the shown position at `#errorMs`, to hide corrections and steps. */
-  #error = ZERO;
-  #errorMs = 0;
+  #acknowledgedPosition = ZERO;
+  /** What was added to the shown position at `#smoothingStartMs`, to hide corrections and steps. */
+  #smoothingOffset = ZERO;
+  #smoothingStartMs = 0;
 
   /**
    * @param {Ground} ground
@@ -63,6 +63,10 @@ export class Predictor {
     this.#lastNumber = lastNumber;
   }
 
+  get #unacknowledgedMs() {
+    return this.#sent.reduce((sum, input) => sum + input.durationMs, 0);
+  }
+
   /**
    * Starts to predict from the server's latest position.
    * @param {Vector} serverPosition
@@ -70,9 +74,9 @@ export class Predictor {
    * @param {number} nowMs
    */
   start(serverPosition, base, nowMs) {
-    this.#acknowledged = this.#ground.settle(serverPosition);
-    this.pose = { position: this.#acknowledged, heading: base.heading, isMoving: false };
-    this.#addError(subtract(base.position, this.#acknowledged), nowMs);
+    this.#acknowledgedPosition = this.#ground.snapToGround(serverPosition);
+    this.pose = { position: this.#acknowledgedPosition, heading: base.heading, isMoving: false };
+    this.#addSmoothingOffset(subtract(base.position, this.#acknowledgedPosition), nowMs);
   }
 
   /**
@@ -84,29 +88,29 @@ export class Predictor {
   run({ velocity, heading, durationMs }, tickMs, nowMs) {
     let leftMs = Math.min(durationMs, MAX_FRAME_MS);
     while (this.pose && leftMs > NEGLIGIBLE_MS) {
-      if (this.#sent.reduce((sum, input) => sum + input.durationMs, 0) >= MAX_UNACKNOWLEDGED_MS) return this.stop();
-      const partMs = Math.min(leftMs, tickMs - this.#open.durationMs);
+      if (this.#unacknowledgedMs >= MAX_UNACKNOWLEDGED_MS) return this.stop();
+      const partMs = Math.min(leftMs, tickMs - this.#pendingInput.durationMs);
       const from = this.pose.position;
       const position = this.#ground.slide(from, scale(velocity, partMs / 1000));
       this.pose = { position, heading: wrapHeading(heading), isMoving: true };
-      this.#addError({ x: 0, y: from.y - position.y, z: 0 }, nowMs);
-      this.#open.offset = add(this.#open.offset, subtract(position, from));
-      this.#open.durationMs += partMs;
+      this.#addSmoothingOffset({ x: 0, y: from.y - position.y, z: 0 }, nowMs);
+      this.#pendingInput.offset = add(this.#pendingInput.offset, subtract(position, from));
+      this.#pendingInput.durationMs += partMs;
       leftMs -= partMs;
-      if (this.#open.durationMs >= tickMs - NEGLIGIBLE_MS) this.flush();
+      if (this.#pendingInput.durationMs >= tickMs - NEGLIGIBLE_MS) this.flush();
     }
   }
 
-  /** Sends the open input, if it holds anything. */
+  /** Sends the pending input, if it holds anything. */
   flush() {
-    if (this.pose && this.#open.durationMs > 0) this.#sendOpenInput(this.pose);
+    if (this.pose && this.#pendingInput.durationMs > 0) this.#sendPendingInput(this.pose);
   }
 
   /** Tells the server that the player has stopped, if it was running. */
   stop() {
     if (!this.pose?.isMoving) return;
     this.pose = { ...this.pose, isMoving: false };
-    this.#sendOpenInput(this.pose);
+    this.#sendPendingInput(this.pose);
   }
 
   /**
@@ -119,58 +123,68 @@ export class Predictor {
    */
   reconcile(serverPosition, acknowledgedNumber, nowMs) {
     if (!this.pose) return 0;
-    // Searching by number works when the numbers wrap, and ignores the inputs that a teleport has dropped.
-    const count = this.#sent.findIndex(({ number }) => number === acknowledgedNumber) + 1;
-    this.#acknowledged = this.#sent.splice(0, count).at(-1)?.position ?? this.#acknowledged;
+    this.#acknowledge(acknowledgedNumber);
 
     const predicted = this.pose.position;
-    const actual = this.#ground.settle(serverPosition);
-    const position = distance(actual, this.#acknowledged) > ROUNDING_M ? this.#replayFrom(actual) : predicted;
+    const actual = this.#ground.snapToGround(serverPosition);
+    const position = distance(actual, this.#acknowledgedPosition) > ROUNDING_M ? this.#replayFrom(actual) : predicted;
     const isOver = !this.pose.isMoving && this.#sent.length === 0;
     this.pose = isOver ? null : { ...this.pose, position };
-    this.#addError(subtract(predicted, isOver ? serverPosition : position), nowMs);
+    this.#addSmoothingOffset(subtract(predicted, isOver ? serverPosition : position), nowMs);
     const movedM = distance(predicted, position);
     return movedM > NEGLIGIBLE_M ? movedM : 0;
   }
 
-  /** Drops the prediction, its inputs and the error. */
+  /** Drops the prediction, its inputs and the smoothing offset. */
   reset() {
     this.pose = null;
     this.#sent = [];
-    this.#open = { offset: ZERO, durationMs: 0 };
-    this.#error = ZERO;
+    this.#pendingInput = { offset: ZERO, durationMs: 0 };
+    this.#smoothingOffset = ZERO;
   }
 
   /** Has the player stand where it is and sends nothing more, since there is no connection. */
   halt() {
     if (this.pose) this.pose = { ...this.pose, isMoving: false };
-    this.#open = { offset: ZERO, durationMs: 0 };
+    this.#pendingInput = { offset: ZERO, durationMs: 0 };
   }
 
   /**
    * What to add to the predicted or interpolated position, so that the player never snaps.
    * @param {number} nowMs
    */
-  errorAt(nowMs) {
-    const error = scale(this.#error, Math.exp((this.#errorMs - nowMs) / SMOOTHING_MS));
-    return distance(error, ZERO) > NEGLIGIBLE_M ? error : ZERO;
+  smoothingOffsetAt(nowMs) {
+    const offset = scale(this.#smoothingOffset, Math.exp((this.#smoothingStartMs - nowMs) / SMOOTHING_MS));
+    return distance(offset, ZERO) > NEGLIGIBLE_M ? offset : ZERO;
   }
 
   /**
-   * @param {Vector} error
+   * @param {Vector} offset
    * @param {number} nowMs
    */
-  #addError(error, nowMs) {
-    this.#error = add(this.errorAt(nowMs), error);
-    this.#errorMs = nowMs;
+  #addSmoothingOffset(offset, nowMs) {
+    this.#smoothingOffset = add(this.smoothingOffsetAt(nowMs), offset);
+    this.#smoothingStartMs = nowMs;
+  }
+
+  /**
+   * Drops the inputs up to and including the one of this number.
+   * @param {number | undefined} number
+   */
+  #acknowledge(number) {
+    // Searching by number works when the numbers wrap, and ignores the inputs that a teleport has dropped.
+    const index = this.#sent.findIndex((input) => input.number === number);
+    if (index < 0) return;
+    this.#acknowledgedPosition = this.#sent[index].position;
+    this.#sent = this.#sent.slice(index + 1);
   }
 
   /** @param {Pose} pose */
-  #sendOpenInput({ position, heading, isMoving }) {
-    const { offset, durationMs } = this.#open;
+  #sendPendingInput({ position, heading, isMoving }) {
+    const { offset, durationMs } = this.#pendingInput;
     this.#lastNumber = (this.#lastNumber + 1) >>> 0;
     this.#sent.push({ number: this.#lastNumber, offset, durationMs, position });
-    this.#open = { offset: ZERO, durationMs: 0 };
+    this.#pendingInput = { offset: ZERO, durationMs: 0 };
     this.#send({ number: this.#lastNumber, offset: { x: offset.x, z: offset.z }, heading, stops: !isMoving });
   }
 
@@ -179,14 +193,14 @@ export class Predictor {
    * @param {Vector} start
    */
   #replayFrom(start) {
-    this.#acknowledged = start;
+    this.#acknowledgedPosition = start;
     let position = start;
     for (const input of this.#sent) {
       position = this.#ground.slide(position, input.offset);
       input.position = position;
     }
-    const end = this.#ground.slide(position, this.#open.offset);
-    this.#open.offset = subtract(end, position);
+    const end = this.#ground.slide(position, this.#pendingInput.offset);
+    this.#pendingInput.offset = subtract(end, position);
     return end;
   }
 }

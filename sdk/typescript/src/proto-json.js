@@ -87,11 +87,12 @@
  * - `"REASON_NOT_LOGGED_IN"`: Play came before a login.
  * - `"REASON_UNAVAILABLE"`: The server cannot reach its database. Try again later.
  * - `"REASON_NAME_DENIED"`: The world's scripts do not allow a new account or character that name.
+ * - `"REASON_REPLACED"`: The login `is_resuming`, and the player has meanwhile logged in on another client.
  * @typedef {"REASON_UNSPECIFIED" | "REASON_INVALID_NAME" | "REASON_NAME_TAKEN" | "REASON_ALREADY_ONLINE" |
  *   "REASON_INVALID_CHOICE" | "REASON_BANNED" | "REASON_WRONG_PASSWORD" | "REASON_WEAK_PASSWORD" |
  *   "REASON_INVALID_TOKEN" | "REASON_NO_GUESTS" | "REASON_NO_INVITE" | "REASON_STAFF_ONLY" | "REASON_OLD_CLIENT" |
  *   "REASON_TOO_MANY_CHARACTERS" | "REASON_LIMIT" | "REASON_NOT_LOGGED_IN" | "REASON_UNAVAILABLE" |
- *   "REASON_NAME_DENIED" | number} LoginRefusedReason
+ *   "REASON_NAME_DENIED" | "REASON_REPLACED" | number} LoginRefusedReason
  */
 
 /**
@@ -177,6 +178,8 @@
  * - `"REASON_TOO_MANY_INSTANCES"`: A warp would open an instance, and the world or the account has its limit of them.
  * - `"REASON_OUTCOME_UNKNOWN"`: No answer came from the node that runs chat and parties. The request may have been
  *   carried out.
+ * - `"REASON_SUPERSEDED"`: Something later took the request's place: a move before a `go_to` had its route, or a second
+ *   `accept`.
  * @typedef {"REASON_UNSPECIFIED" | "REASON_NOT_LOGGED_IN" | "REASON_NOT_FINITE" | "REASON_UNREACHABLE" |
  *   "REASON_TOO_FAR" | "REASON_UNKNOWN_TARGET" | "REASON_NOT_ONLINE" | "REASON_TOO_LONG" | "REASON_TOO_FAST" |
  *   "REASON_UNSUPPORTED" | "REASON_DEAD" | "REASON_NOT_DEAD" | "REASON_STUNNED" | "REASON_NO_TARGET" |
@@ -189,7 +192,8 @@
  *   "REASON_UNKNOWN_NAME" | "REASON_NOT_YOURS" | "REASON_IN_PLAY" | "REASON_LIST_FULL" | "REASON_WRONG_PASSWORD" |
  *   "REASON_WEAK_PASSWORD" | "REASON_NO_PASSWORD" | "REASON_NO_SCRIPT" | "REASON_SCRIPT_FAILED" | "REASON_NOT_JSON" |
  *   "REASON_DENIED" | "REASON_INTERRUPTED" | "REASON_NO_PET" | "REASON_NOT_OFFERED" | "REASON_BOUND" |
- *   "REASON_NOT_IN_CHANNEL" | "REASON_TOO_MANY_INSTANCES" | "REASON_OUTCOME_UNKNOWN" | number} RefusedReason
+ *   "REASON_NOT_IN_CHANNEL" | "REASON_TOO_MANY_INSTANCES" | "REASON_OUTCOME_UNKNOWN" | "REASON_SUPERSEDED" | number}
+ *   RefusedReason
  */
 
 /**
@@ -280,9 +284,10 @@
  * @property {number} [number] Any number. Inputs are applied in the order in which they are sent.
  * @property {Point} [offset] The move in metres, after the client's own collisions. Y is ignored.
  * @property {number} [heading] The way that the player faces.
- * @property {boolean} [stops] True if the player stands still after this move.
- * @property {string | number} [seenTick] The last `tick` that the client had received. An input from before a teleport
- *   moves nothing.
+ * @property {boolean} [stops] True if the player stands still after this move. With no offset, it leaves the heading
+ *   and any route alone.
+ * @property {string | number} [lastReceivedTick] The last `tick` that the client had received. An input from before a
+ *   teleport moves nothing.
  */
 
 /**
@@ -438,6 +443,10 @@
  * @property {boolean} [wantsCatalog] Asks for the Catalog, on entering and after each reload.
  * @property {boolean} [wantsTerrain] Asks for the Terrain round the player, for as long as it is in the world.
  * @property {boolean} [wantsTicks] Asks for the `tick` in every frame that changes the view. It takes 6 bytes.
+ * @property {string | number} [clientId] A random number that stays the same from a player's login through every resume
+ *   of it, or 0.
+ * @property {boolean} [isResuming] True if the client is logging in again by itself, after a lost connection. The login
+ *   is then refused as REASON_REPLACED if the character is being played on an open connection with another `client_id`.
  */
 
 /**
@@ -715,8 +724,8 @@
  * @property {number} [part] Counted from 0. Part 0 begins a new catalog, which replaces the old one once it is whole.
  * @property {boolean} [isLast] True if the catalog is whole with this part.
  * @property {Record<string, Item>} [items] By id.
- * @property {Record<string, Ability>} [abilities] By id. None `has_button`, and `range_m` is 0 if it is the user's own
- *   reach.
+ * @property {Record<string, Ability>} [abilities] By id. Their `has_button` is always false, and `range_m` is 0 if it
+ *   is the user's own reach.
  * @property {Record<string, Effect>} [effects] By id.
  */
 
@@ -851,6 +860,7 @@
  * @property {string} [world] The id of the world that it belongs to. Keep a secret under this, since one address may
  *   serve several in turn.
  * @property {number} [revision] The revision of this file that the server speaks.
+ * @property {number} [maxMessageBytes] The most bytes in one ClientMessage. A longer one ends the connection.
  */
 
 /**

@@ -44,12 +44,12 @@ export class Requests {
   }
 
   /** Completes every request, once the connection that would have answered them has gone. */
-  cutOff() {
-    for (const requestId of this.#pending.keys()) this.complete(requestId, cutOffResult());
+  failPending() {
+    for (const requestId of this.#pending.keys()) this.complete(requestId, outcomeUnknown());
   }
 }
 
 /** The result of a request whose connection has gone. */
-export function cutOffResult() {
+export function outcomeUnknown() {
   return failure("outcome_unknown", "the connection ended before the answer came");
 }

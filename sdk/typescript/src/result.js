@@ -5,7 +5,8 @@
 /**
  * Why something failed: one of the protocol's reasons, or one of the library's own.
  * @typedef {RefusedReason | LoginRefusedReason | GoodbyeReason | "outcome_unknown" | "not_connected"
- *   | "connection_failed" | "already_connected" | "invalid_argument" | "client_too_old" | "server_too_old"} Reason
+ *   | "connection_failed" | "already_connected" | "cancelled" | "secret_store_failed" | "invalid_argument"
+ *   | "client_too_old" | "server_too_old"} Reason
  */
 
 /**
@@ -32,6 +33,18 @@ export const SUCCESS = Object.freeze({ ok: true, reason: "", detail: "" });
  */
 export function failure(reason, detail) {
   return { ok: false, reason, detail };
+}
+
+/** Stops a request before it is sent, for a reason other than `invalid_argument`. */
+export class RequestError extends Error {
+  /**
+   * @param {Reason} reason
+   * @param {string} detail
+   */
+  constructor(reason, detail) {
+    super(detail);
+    this.reason = reason;
+  }
 }
 
 /** @param {unknown} error */

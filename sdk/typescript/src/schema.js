@@ -58,7 +58,7 @@ export const MESSAGES = {
     { number: 2, name: "offset", type: "Point", label: "optional" },
     { number: 3, name: "heading", type: "float" },
     { number: 4, name: "stops", type: "bool" },
-    { number: 5, name: "seenTick", type: "uint64" },
+    { number: 5, name: "lastReceivedTick", type: "uint64" },
   ],
   PetOrder: [
     { number: 1, name: "kind", type: "PetOrderKind" },
@@ -153,6 +153,8 @@ export const MESSAGES = {
     { number: 13, name: "wantsCatalog", type: "bool" },
     { number: 14, name: "wantsTerrain", type: "bool" },
     { number: 15, name: "wantsTicks", type: "bool" },
+    { number: 16, name: "clientId", type: "uint64" },
+    { number: 17, name: "isResuming", type: "bool" },
   ],
   Play: [
     { number: 1, name: "name", type: "string" },
@@ -425,6 +427,7 @@ export const MESSAGES = {
     { number: 6, name: "ignored", type: "string", label: "repeated" },
     { number: 7, name: "world", type: "string" },
     { number: 8, name: "revision", type: "uint32" },
+    { number: 9, name: "maxMessageBytes", type: "uint32" },
   ],
   Character: [
     { number: 1, name: "name", type: "string" },
@@ -548,6 +551,7 @@ export const ENUMS = {
     15: "REASON_NOT_LOGGED_IN",
     16: "REASON_UNAVAILABLE",
     17: "REASON_NAME_DENIED",
+    18: "REASON_REPLACED",
   },
   RefusedAction: {
     0: "ACTION_UNSPECIFIED",
@@ -625,6 +629,7 @@ export const ENUMS = {
     57: "REASON_NOT_IN_CHANNEL",
     58: "REASON_TOO_MANY_INSTANCES",
     59: "REASON_OUTCOME_UNKNOWN",
+    60: "REASON_SUPERSEDED",
   },
   GoodbyeReason: {
     0: "REASON_UNSPECIFIED",

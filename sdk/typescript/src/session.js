@@ -1,11 +1,11 @@
-// One stay on a server, from `join` to its end: the state, the guest's secret, and why it ended.
+// One stay on a server, from `join` to its end: the state, the login, and why it ended.
 
 import { encode, withDefaults } from "./codec.js";
+import { Credentials } from "./credentials.js";
 import { Heartbeat } from "./heartbeat.js";
 import { Link, PROTOCOL_VERSION } from "./link.js";
-import { cutOffResult } from "./requests.js";
-import { failure, messageOf, SUCCESS } from "./result.js";
-import { GuestSecret } from "./secrets.js";
+import { outcomeUnknown } from "./requests.js";
+import { failure, messageOf, RequestError, SUCCESS } from "./result.js";
 import { transportFor } from "./transports.js";
 
 /** @import { Clock, Connect, EndCause } from "./link.js" */
@@ -49,7 +49,16 @@ import { transportFor } from "./transports.js";
 const REVISION = 1;
 const CHARACTER_OPTIONS = ["class", "appearance"];
 const JOIN_OPTIONS = [
-  ...["name", "password", "signUp", "token", "secret", "lobby", "invite", "language", "clientVersion", "certificate"],
+  "name",
+  "password",
+  "signUp",
+  "token",
+  "secret",
+  "lobby",
+  "invite",
+  "language",
+  "clientVersion",
+  "certificate",
   ...CHARACTER_OPTIONS,
 ];
 
@@ -67,7 +76,9 @@ export class Session {
   joined;
 
   #onState;
-  #guestSecret;
+  #credentials;
+  /** The most bytes in a message that the server takes. */
+  #maxMessageBytes = Number.POSITIVE_INFINITY;
   /**
    * Completes the `join` or the `play` that is under way.
    * @type {((result: Result) => void) | null}
@@ -79,8 +90,6 @@ export class Session {
    * @type {Failure | null}
    */
   #goodbye = null;
-  /** The secret that the link held before the latest `Account`. */
-  #secret;
 
   /**
    * Begins to connect.
@@ -96,13 +105,11 @@ export class Session {
     // The link sends its Hello only once it is connected, which is too late to tell the caller of a wrong type.
     encode("Hello", login);
     if (!login.name && !login.token) throw new TypeError("join needs a name or a token");
-    this.#guestSecret = new GuestSecret(secretStore, url, login.name ?? "");
-    const isGuest = !login.password && !login.signUp && !login.token && !login.secret;
-    this.#secret = isGuest ? this.#guestSecret.loadOrCreate() : (login.secret ?? "");
+    if (login.signUp && !login.password) throw new TypeError("signing up needs a password");
+    this.#credentials = new Credentials(url, login, secretStore, () => clock.random());
     this.#onState = onState;
 
-    const hello = { ...login, secret: this.#secret, wantsCatalog: true, wantsTerrain: true, wantsTicks: true };
-    this.link = new Link(url, hello, { connect: connect ?? transport, clock });
+    this.link = new Link(url, this.#credentials.hello, { connect: connect ?? transport, clock });
     this.heartbeat = new Heartbeat(this.link, clock, () => this.state === "resuming" || this.#resolveLogin !== null);
     this.joined = this.#awaitLogin();
     this.#listen();
@@ -132,18 +139,38 @@ export class Session {
   }
 
   /**
+   * Sets the token for the next resume, unless the session began without one.
+   * @param {string} token
+   */
+  replaceToken(token) {
+    if (this.#credentials.hello.token) this.link.hello.token = token;
+  }
+
+  /**
+   * @param {json.ClientMessage} message
+   * @throws {Error} If the server would end the connection for it. Nothing has been sent then.
+   */
+  send(message) {
+    const { length } = encode("ClientMessage", message);
+    if (length > this.#maxMessageBytes) {
+      throw new RequestError("too_long", `the request has ${length} bytes, and the limit is ${this.#maxMessageBytes}`);
+    }
+    this.link.send(message);
+  }
+
+  /**
    * Enters the world from the lobby.
    * @param {string} name
    * @param {CharacterOptions} options
    * @returns {Promise<Result>}
-   * @throws {TypeError} If an argument cannot be used.
+   * @throws {Error} If an argument cannot be used.
    */
   play(name, options) {
     if (this.state !== "lobby" || this.#resolveLogin) {
       return Promise.resolve(failure("already_connected", "a character has been chosen already"));
     }
     checkOptionNames(options, CHARACTER_OPTIONS);
-    this.link.send({ play: { ...options, name } });
+    this.send({ play: { ...options, name } });
     return this.#awaitLogin();
   }
 
@@ -156,48 +183,31 @@ export class Session {
     const isJoining = this.state === "connecting";
     this.state = "disconnected";
     this.link.close();
-    const abandoned = isJoining ? failure("connection_failed", "the client left before it had joined") : cutOffResult();
-    this.#completeLogin(cause ?? abandoned);
+    this.#resolvePendingLogin(cause ?? failure("cancelled", "the client left before the login was complete"));
     // The caller of a `join` that fails has the cause as its result.
     this.#onState(this.state, isJoining ? undefined : cause);
   }
 
-  #listen() {
-    const { link } = this;
-    link.on("account", (account) => this.#handleAccount(account));
-    link.on("catalog", ({ isLast }) => {
-      if (isLast) this.#hasCatalog = true;
-    });
-    link.on("frameApplied", () => {
-      if (link.me && this.#hasCatalog) this.#arrive("playing");
-    });
-    link.on("loginRefused", (refusal) => {
-      if (this.state === "connecting") this.end(describeRefusal(refusal));
-      else this.#completeLogin(describeRefusal(refusal));
-    });
-    link.on("goodbye", (goodbye) => {
-      this.#goodbye = describeGoodbye(goodbye);
-    });
-    link.on("closed", () => this.#handleClose());
-    link.on("ended", (cause) => this.end(describeEnd(cause)));
-  }
-
   /** @param {json.Account} account */
-  #handleAccount({ revision = 0, kind, secret }) {
+  handleAccount(account) {
+    const { revision = 0, maxMessageBytes = Number.POSITIVE_INFINITY } = account;
     if (revision < REVISION) {
       const detail = `the server speaks revision ${revision} of the protocol, and this client needs ${REVISION}`;
       this.end(failure("server_too_old", detail));
-    } else if (this.link.hello.lobby) {
-      this.#arrive("lobby");
+      return;
     }
-    if (!secret) return;
-    const replaced = this.#secret;
-    this.#secret = secret;
-    if (kind === "KIND_GUEST") this.#guestSecret.save(secret);
-    else this.#guestSecret.forget(replaced);
+    this.#maxMessageBytes = maxMessageBytes;
+    this.#credentials.storeForCharacters(account, this.link.hello.secret ?? "");
+    if (this.link.hello.lobby) this.#completeLogin("lobby");
   }
 
-  #handleClose() {
+  /** The player is in once a frame has left it with its own entity and the whole catalog. */
+  endFrame() {
+    if (this.link.me && this.#hasCatalog) this.#completeLogin("playing");
+  }
+
+  /** Fails a first login, and begins to resume after any other. */
+  handleClose() {
     const goodbye = this.#goodbye;
     this.#goodbye = null;
     this.#hasCatalog = false;
@@ -205,17 +215,34 @@ export class Session {
       const cause = this.link.closeDetail ? `: ${this.link.closeDetail}` : "";
       this.end(goodbye ?? failure("connection_failed", `could not reach the server${cause}`));
     } else if (this.isConnected) {
-      this.#completeLogin(cutOffResult());
+      this.link.hello.isResuming = true;
       this.state = "resuming";
+      this.#resolvePendingLogin(outcomeUnknown());
       this.#onState(this.state);
     }
   }
 
+  /** Listens for the events that depend on no other part. The client passes on the rest, in their order. */
+  #listen() {
+    const { link } = this;
+    link.on("catalog", ({ isLast }) => {
+      if (isLast) this.#hasCatalog = true;
+    });
+    link.on("loginRefused", (refusal) => {
+      if (this.state === "connecting") this.end(describeRefusal(refusal));
+      else this.#resolvePendingLogin(describeRefusal(refusal));
+    });
+    link.on("goodbye", (goodbye) => {
+      this.#goodbye = describeGoodbye(goodbye);
+    });
+    link.on("ended", (cause) => this.end(describeEnd(cause)));
+  }
+
   /** @param {"lobby" | "playing"} state */
-  #arrive(state) {
+  #completeLogin(state) {
     if (this.state === state || this.state === "disconnected") return;
     this.state = state;
-    this.#completeLogin(SUCCESS);
+    this.#resolvePendingLogin(SUCCESS);
     this.#onState(state);
   }
 
@@ -227,7 +254,7 @@ export class Session {
   }
 
   /** @param {Result} result */
-  #completeLogin(result) {
+  #resolvePendingLogin(result) {
     this.#resolveLogin?.(result);
     this.#resolveLogin = null;
   }

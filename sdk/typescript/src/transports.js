@@ -62,7 +62,7 @@ export function transportFor(url, certificate) {
   }
   if (address.protocol.startsWith("ws")) {
     if (certificate && getBuiltinModule && address.protocol === "wss:") {
-      throw new TypeError("Node's WebSocket takes no certificate: use tls://, or name its file in NODE_EXTRA_CA_CERTS");
+      throw new TypeError("wss:// takes no certificate in Node: use tls://, or name its file in NODE_EXTRA_CA_CERTS");
     }
     return (_, handlers) => connectWebSocket(url, handlers, BINARY_FORMAT);
   }

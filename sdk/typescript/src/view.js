@@ -6,6 +6,7 @@ import { Terrain } from "./terrain.js";
 /** @import { Raise } from "./events.js" */
 /** @import { Link } from "./link.js" */
 /** @import * as messages from "./messages.js" */
+/** @import * as json from "./proto-json.js" */
 
 /**
  * All the world's items, abilities and effects, by id.
@@ -15,7 +16,10 @@ import { Terrain } from "./terrain.js";
 /** @returns {Catalog} */
 const emptyCatalog = () => ({ items: {}, abilities: {}, effects: {} });
 
-/** Unlike the link's state, the view stands as it was while the client resumes. */
+/**
+ * The link keeps notices as ProtoJSON, and drops them with the connection. The view has them with every field present,
+ * and stands as it was while the client resumes. `channels` and `cooldowns` have one form, so they are the link's own.
+ */
 export class View {
   account = withDefaults("Account");
   world = withDefaults("Entered");
@@ -46,35 +50,45 @@ export class View {
     this.#raise = raise;
   }
 
-  /** @param {Pick<Link, "on">} link */
-  listen(link) {
+  /**
+   * Listens for the notices whose effect no other part reads.
+   * @param {Pick<Link, "on">} link
+   * @param {Pick<Link, "channels" | "cooldowns">} linkState
+   */
+  listen(link, linkState) {
     link.on("accepted", () => this.#clearOptionalParts());
-    link.on("entered", (entered) => {
-      this.world = withDefaults("Entered", entered);
-      this.#setMap(withDefaults("Map", entered.map));
-    });
-    link.on("teleported", ({ map }) => {
-      this.#setMap(withDefaults("Map", map));
-      this.#raise("teleported");
-    });
     link.on("reloaded", (map) => this.#setMap(withDefaults("Map", map)));
-    link.on("account", (account) => this.#set("account", withDefaults("Account", account)));
     link.on("bag", (bag) => this.#set("bag", withDefaults("Bag", bag)));
     link.on("sheet", (sheet) => this.#set("sheet", withDefaults("Sheet", sheet)));
     link.on("party", (party) => this.#set("party", withDefaults("Party", party)));
     link.on("trading", (trading) => this.#set("trade", withDefaults("Trading", trading)));
     link.on("dialogue", (dialogue) => this.#set("dialogue", withDefaults("Dialogue", dialogue)));
     link.on("instance", (key) => this.#set("instance", key));
-    link.on("channels", ({ canChat = {} }) => this.#set("channels", new Map(Object.entries(canChat))));
-    link.on("cooldowns", (cooldowns) => {
-      this.#set("cooldowns", new Map(Object.entries(withDefaults("Cooldowns", cooldowns).readyMs)));
-    });
+    link.on("channels", () => this.#set("channels", linkState.channels));
+    link.on("cooldowns", () => this.#set("cooldowns", linkState.cooldowns));
     link.on("window", (window) => this.#setWindow(withDefaults("Window", window)));
     link.on("catalog", (part) => this.#addToCatalog(withDefaults("Catalog", part)));
     link.on("terrain", (change) => this.#changeTerrain(withDefaults("Terrain", change)));
     link.on("chat", (chat) => this.#raise("chatReceived", { ...withDefaults("Chat", chat), entity: null }));
     link.on("onScreen", (text) => this.#raise("announced", text));
     link.on("invited", (name) => this.#raise("invited", name));
+  }
+
+  /** @param {json.Account} account */
+  setAccount(account) {
+    this.#set("account", withDefaults("Account", account));
+  }
+
+  /** @param {json.Entered} entered */
+  enter(entered) {
+    this.world = withDefaults("Entered", entered);
+    this.#setMap(withDefaults("Map", entered.map));
+  }
+
+  /** @param {json.Map | undefined} map */
+  teleport(map) {
+    this.#setMap(withDefaults("Map", map));
+    this.#raise("teleported");
   }
 
   /** Empties everything, and raises an event for each part that held something. */

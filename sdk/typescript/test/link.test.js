@@ -86,6 +86,14 @@ test("a link keeps trying its first connection, sends no pings, and ends at a re
   assert.equal(scene.connections.length, 2);
 });
 
+test("a link's second Hello has neither a client id nor isResuming", () => {
+  const { scene } = start();
+  scene.server.open();
+  scene.admit();
+  scene.reconnect();
+  assert.deepEqual(scene.server.received, [{ hello: { version: 1, name: "Ada" } }]);
+});
+
 test("a link that is closed by a listener for its drop does not connect again", () => {
   const { scene, link } = start();
   link.on("closed", () => link.close());

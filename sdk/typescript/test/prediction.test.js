@@ -52,8 +52,8 @@ class Run {
     this.#notices.push({ teleported: { map: this.scene.client.link.world.map, position } });
   }
 
-  #apply({ number, offset, seenTick }) {
-    if (Number(seenTick) >= this.#teleportTick) this.position = add(this.position, { ...STILL, ...offset });
+  #apply({ number, offset, lastReceivedTick }) {
+    if (Number(lastReceivedTick) >= this.#teleportTick) this.position = add(this.position, { ...STILL, ...offset });
     this.#acknowledgedInput = number;
   }
 }
@@ -69,20 +69,48 @@ test("the player moves in the very call, and each input holds exactly one tick",
   client.move(at(0, 0.5), 0.07, 45);
   client.move(STILL, 0.07);
   assert.deepEqual(inputsOf(server), [
-    { number: 1, offset: { x: 0.35, z: 0.075 }, heading: 45, seenTick: "10" },
-    { number: 2, offset: { z: 0.1 }, heading: 45, stops: true, seenTick: "10" },
+    { number: 1, offset: { x: 0.35, z: 0.075 }, heading: 45, lastReceivedTick: "10" },
+    { number: 2, offset: { z: 0.1 }, heading: 45, stops: true, lastReceivedTick: "10" },
   ]);
 });
 
-test("a request follows the movement before it, and a route is not undone by a later stop", () => {
+test("a request follows the movement before it, and a route or an attack sends no stop of its own", () => {
   const { client, server } = Scene.joined();
   client.move(EAST, 0.02);
   client.pickUp(8);
   client.move(EAST, 0.02);
   client.goTo(at(9, 9));
+  client.autoAttack(8);
   client.move(STILL, 0.02);
   const kinds = server.received.map((message) => (message.moveInput?.stops ? "stop" : Object.keys(message)[0]));
-  assert.deepEqual(kinds, ["hello", "moveInput", "pickUp", "stop", "goTo"]);
+  assert.deepEqual(kinds, ["hello", "moveInput", "pickUp", "moveInput", "goTo", "autoAttack", "stop"]);
+  assert.deepEqual(inputsOf(server).at(-1).offset, {});
+});
+
+test("a turn that the server makes in the tick of the stop is kept", () => {
+  const scene = Scene.joined();
+  const { client, clock, server } = scene;
+  client.move(EAST, 0.05);
+  client.move(STILL, 0.02);
+  client.turn(180);
+  clock.advance(TICK_MS);
+  server.frame({ updates: [{ pose: pose(at(5.25, 5), 0, 180) }], acknowledgedInput: 1, tick: scene.tick });
+  client.update();
+  assert.equal(client.me.heading, 180);
+});
+
+test("leaving sends the last movement first", () => {
+  const { client, server } = Scene.joined();
+  client.move(EAST, 0.05);
+  client.leave();
+  const [{ moveInput }, last] = server.received.slice(-2);
+  assert.deepEqual([moveInput.offset, last], [{ x: 0.25 }, { logOut: true }]);
+});
+
+test("a negative delta counts as 0", () => {
+  const { client, server } = Scene.joined();
+  client.move(EAST, -1);
+  assert.deepEqual([client.me.position, inputsOf(server)], [at(5, 5), []]);
 });
 
 test("a long frame covers 250 ms, and the player stops 250 ms after the last one", () => {
@@ -179,7 +207,7 @@ test("once the player has stopped, the server's own moves are interpolated", () 
 
 test("input numbers wrap", () => {
   const numbers = [];
-  const ground = { slide: add, settle: (position) => position };
+  const ground = { slide: add, snapToGround: (position) => position };
   const predictor = new Predictor(ground, ({ number }) => numbers.push(number), 2 ** 32 - 2);
   predictor.start(STILL, { position: STILL, heading: 0 }, 0);
   predictor.run({ velocity: at(10, 0), heading: 0, durationMs: 250 }, TICK_MS, 0);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { encode } from "../src/codec.js";
 import { Requests } from "../src/requests.js";
 import { at, Scene, STACK } from "./scene.js";
 
@@ -9,6 +10,7 @@ test("each method sends its message", () => {
     ["goTo", [at(1, 2)], { goTo: { x: 1, z: 2 } }],
     ["turn", [0], { turn: 0 }],
     ["animate", [255, 0.5], { animate: { id: 255, value: 0.5 } }],
+    ["animate", [1], { animate: { id: 1 } }],
     ["select", [0], { target: 0 }],
     ["act", ["bolt", 8], { act: { ability: "bolt", target: 8 } }],
     ["actAt", ["rain", at(1, 2)], { act: { ability: "rain", point: { x: 1, z: 2 } } }],
@@ -97,15 +99,42 @@ test("an argument that cannot be used is named, and nothing is sent", async () =
     [client.animate(256), /from 0 to 255/],
     [client.orderPet("sit"), /"sit" is not one of follow/],
     [client.select(), /missing/],
-    [client.sendCustom("n", [Number.NaN]), /JSON cannot hold NaN/],
+    [client.sendCustom("n", [Number.NaN]), /holds NaN/],
+    [client.sendCustom("n", { a: new Map([["b", 1]]) }), /holds a Map/],
+    [client.sendCustom("n", new Set([1])), /holds a Set/],
+    [client.say(), /"text" is missing/],
+    [client.drop(STACK), /"count" is missing/],
+    [client.act(""), /id is empty/],
+    [client.actAt("", at(1, 2)), /id is empty/],
+    [client.animate(1, Number.POSITIVE_INFINITY), /value must be a finite number/],
     [client.sendCustom("n", cycle), /circular/],
   ];
   for (const [request, detail] of cases) {
     assert.equal((await request).reason, "invalid_argument");
     assert.match((await request).detail, detail);
+    assert.doesNotMatch((await request).detail, /^[A-Z]|\.$/);
   }
   assert.equal(server.received.length, 1);
   assert.throws(() => client.move(at(Number.NaN, 0), 0.1), /direction must have finite numbers/);
+});
+
+test("a request over the server's limit in bytes is too long, and is not sent", async () => {
+  const { client, server } = Scene.joined();
+  const fitting = "é".repeat(20);
+  const { length } = encode("ClientMessage", { chat: { text: fitting }, requestId: 1 });
+  server.notify({ account: { revision: 1, maxMessageBytes: length } });
+  assert.equal((await client.say(`${fitting}!`)).reason, "too_long");
+  client.say(fitting);
+  assert.deepEqual(server.received.slice(1), [{ chat: { text: fitting }, requestId: 1 }]);
+});
+
+test("the state changes before a pending request fails", async () => {
+  const scene = Scene.joined();
+  const events = scene.record("stateChanged");
+  const request = scene.client.pickUp(8).then(({ reason }) => events.push([reason]));
+  scene.server.drop();
+  await request;
+  assert.deepEqual(events, [["stateChanged", "resuming"], ["outcome_unknown"]]);
 });
 
 test("a trade is completed by the answer to accepting it, and not by those to offering or cancelling", () => {

@@ -23,30 +23,105 @@ test("a player is in once its entity and the whole catalog have come", async () 
   assert.equal((await client.join(URL, { name: "Bob" })).reason, "already_connected");
 });
 
-test("a guest's secret is stored before it connects, and is removed when the guest gets a password", () => {
+test("a guest's secret is stored before it connects, under its host and name, and is never replaced", () => {
   const scene = new Scene();
   scene.client.join(URL, { name: "Ada" });
-  const secret = scene.secrets.get(`${URL} ada`);
+  const secret = scene.secrets.get("game.test/ada");
   assert.match(secret, /^[0-9a-f]{32}$/);
   scene.client.leave();
 
-  scene.client.join(URL, { name: "ADA" });
+  scene.client.join("tcp://GAME.test:7777", { name: "ADA" });
   scene.server.open();
   const hello = { version: 1, name: "ADA", secret, wantsCatalog: true, wantsTerrain: true, wantsTicks: true };
-  assert.deepEqual(scene.server.received, [{ hello }]);
+  const { clientId, ...sent } = scene.server.received[0].hello;
+  assert.deepEqual(sent, hello);
   scene.admit();
   scene.server.notify({ account: { kind: "KIND_PASSWORD", secret: "new", revision: 1 } });
-  assert.deepEqual([scene.client.secret, scene.secrets.size], ["new", 0]);
+  assert.deepEqual([scene.client.secret, [...scene.secrets.values()]], ["new", [secret]]);
 });
 
-test("a password is used once and never stored, and a resume has the latest token", () => {
-  const { scene, client } = begin({ name: "ada", password: "correct horse", signUp: true });
+test("a guest's secret is stored for each character with no entry, unless it came as an option", () => {
+  const characters = [{ name: "Ada" }, { name: "Alt" }, { name: "Bob" }];
+  const storedAfter = (options) => {
+    const { scene } = begin(options);
+    scene.secrets.set("game.test/bob", "another world's");
+    scene.server.notify({ account: { kind: "KIND_GUEST", characters, revision: 1 } });
+    return characters.map(({ name }) => scene.secrets.get(`game.test/${name.toLowerCase()}`));
+  };
+  const [ada, alt, bob] = storedAfter({ name: "Ada" });
+  assert.match(ada, /^[0-9a-f]{32}$/);
+  assert.deepEqual([alt, bob], [ada, "another world's"]);
+  assert.deepEqual(storedAfter({ name: "Ada", secret: "given" }), [undefined, undefined, "another world's"]);
+});
+
+test("a store that cannot be read or written fails the join, and is not overwritten", async () => {
+  const written = [];
+  const set = (key) => written.push(key);
+  const fail = () => {
+    throw new Error("the disk is broken");
+  };
+  for (const store of [
+    { get: fail, set },
+    { get: () => "", set },
+    { get: async () => "secret", set },
+    { get: () => null, set: fail },
+  ]) {
+    const { client, connections } = new Scene();
+    client.secretStore = store;
+    assert.equal((await client.join(URL, { name: "Ada" })).reason, "secret_store_failed");
+    assert.deepEqual([client.state, connections, written], ["disconnected", [], []]);
+  }
+});
+
+test("a resume has its join's client id, and gives way to a login elsewhere", () => {
+  const scene = Scene.joined();
+  const events = scene.record("disconnected");
+  scene.reconnect();
+  scene.server.notify({ loginRefused: { reason: "REASON_REPLACED" } });
+  scene.client.join(URL, { name: "Ada" });
+  scene.server.open();
+  const [first, resume, next] = scene.connections.map(({ received }) => received[0].hello);
+  assert.deepEqual([first.isResuming, resume.isResuming, next.isResuming], [undefined, true, undefined]);
+  assert.equal(resume.clientId, first.clientId);
+  assert.notEqual(next.clientId, first.clientId);
+  assert.deepEqual(events, [["disconnected", "replaced"]]);
+});
+
+test("a resume has the latest token, unless the session began without one", () => {
+  for (const [options, token] of [
+    [{ token: "first" }, "fresh"],
+    [{ name: "Ada" }, undefined],
+  ]) {
+    const { scene, client } = begin(options);
+    scene.admit();
+    client.token = "fresh";
+    scene.reconnect();
+    assert.equal(scene.server.received[0].hello.token, token);
+  }
+});
+
+test("the lobby's account comes before its state, a second play is refused, and leaving cancels a play", async () => {
+  const { scene, client } = begin({ name: "Ada", lobby: true });
+  const events = scene.record("accountChanged", "stateChanged");
+  scene.server.notify({ account: { revision: 1 } });
+  assert.deepEqual(events, [["accountChanged"], ["stateChanged", "lobby"]]);
+  const playing = client.play("Ada");
+  assert.equal((await client.play("Alt")).reason, "already_connected");
+  client.leave();
+  assert.equal((await playing).reason, "cancelled");
+});
+
+test("a listener for an event that does not exist is an error", () => {
+  assert.throws(() => new Scene().client.on("entity_entered", () => {}), /no event "entity_entered".*entityEntered/);
+});
+
+test("a password is used once and never stored", () => {
+  const { scene } = begin({ name: "ada", password: "correct horse", signUp: true });
   scene.server.notify({ account: { kind: "KIND_PASSWORD", secret: "issued", revision: 1 } });
   scene.admit();
-  client.token = "fresh";
   scene.reconnect();
   const [{ hello }] = scene.server.received;
-  assert.deepEqual([hello.name, hello.secret, hello.token], ["Ada", "issued", "fresh"]);
+  assert.deepEqual([hello.name, hello.secret], ["Ada", "issued"]);
   assert.deepEqual([hello.password, hello.signUp, scene.secrets.size], [undefined, undefined, 0]);
 });
 
@@ -59,10 +134,10 @@ test("the lobby outlasts a refused choice and a drop, and a resume from the worl
   const refused = client.play("Bob");
   scene.server.notify({ loginRefused: { reason: "REASON_NAME_TAKEN" } });
   assert.deepEqual([(await refused).reason, client.state], ["name_taken", "lobby"]);
-  const cutOff = client.play("Ada");
+  const dropped = client.play("Ada");
   scene.reconnect();
   scene.server.notify({ account });
-  assert.deepEqual([(await cutOff).reason, client.state], ["outcome_unknown", "lobby"]);
+  assert.deepEqual([(await dropped).reason, client.state], ["outcome_unknown", "lobby"]);
 
   const playing = client.play("Ada");
   scene.admit();
@@ -79,7 +154,8 @@ test("what join cannot use is named, and nothing is sent or stored", async () =>
     ["tls://game.test:1", { name: "Ada", certificate: "cert.pem" }, /PEM/],
     ["wss://game.test", { name: "Ada", certificate: "-----BEGIN CERTIFICATE-----" }, /NODE_EXTRA_CA_CERTS/],
     [URL, { name: "Ada", sign_up: true }, /no option "sign_up"/],
-    [URL, { name: "Ada", password: 12345678 }, /^Hello.password must be a string$/],
+    [URL, { name: "Ada", password: 12345678 }, /^the field Hello.password must be a string$/],
+    [URL, { name: "Ada", signUp: true }, /needs a password/],
     [URL, {}, /needs a name/],
     [URL, undefined, /must be an object/],
   ];
@@ -88,6 +164,7 @@ test("what join cannot use is named, and nothing is sent or stored", async () =>
     const result = await client.join(url, options);
     assert.equal(result.reason, "invalid_argument");
     assert.match(result.detail, detail);
+    assert.doesNotMatch(result.detail, /^[A-Z]|\.$/);
   }
   assert.deepEqual([client.state, connections.length, secrets.size], ["disconnected", 0, 0]);
 });
@@ -96,7 +173,7 @@ test("a first login is tried once, and its result says why it failed", async () 
   const saying = (notice) => (scene) => scene.server.notify(notice);
   const cases = [
     ["connection_failed", (scene) => scene.server.drop()],
-    ["connection_failed", (scene) => scene.client.leave()],
+    ["cancelled", (scene) => scene.client.leave()],
     ["unavailable", saying({ loginRefused: { reason: "REASON_UNAVAILABLE" } })],
     ["client_too_old", saying({ loginRefused: { reason: "REASON_OLD_CLIENT" } })],
     ["client_too_old", saying({ goodbye: { reason: "REASON_VERSION", version: 2 } })],
@@ -181,6 +258,8 @@ test("pings go out every 2 s or every third of the idle timeout, and time the ro
     clock.advance(6080);
     server.notify({ pong: { nonce: server.pings.at(-1) } });
     assert.deepEqual([server.pings.length, client.roundTripMs], [count, 80]);
+    client.leave();
+    assert.equal(client.roundTripMs, 0);
   }
 });
 
@@ -193,18 +272,31 @@ test("a connection is dropped 10 s after a ping that gets no answer", () => {
   assert.deepEqual([client.state, server.isClosed, server.received.at(-1).logOut], ["resuming", true, undefined]);
 });
 
-test("a join fails after 10 s of silence, or 60 s of a login that does not end", async () => {
-  for (const [answersPings, limitMs] of [
+test("a join fails if the connection takes 10 s to open, or the Hello has no answer in 60 s", async () => {
+  for (const [opens, limitMs] of [
     [false, 10_000],
     [true, 60_000],
   ]) {
-    const { scene, client, joining } = begin();
-    scene.server.answersPings = answersPings;
+    const scene = new Scene();
+    const joining = scene.client.join(URL, { name: "Ada" });
+    scene.server.answersPings = false;
+    if (opens) scene.server.open();
     scene.clock.advance(limitMs - 1);
-    assert.equal(client.state, "connecting");
+    assert.equal(scene.client.state, "connecting");
     scene.clock.advance(1);
     assert.equal((await joining).reason, "connection_failed");
   }
+});
+
+test("a Play may go unanswered for 60 s", () => {
+  const { scene, client } = begin({ name: "Ada", lobby: true });
+  scene.server.notify({ account: { revision: 1 } });
+  scene.server.answersPings = false;
+  client.play("Ada");
+  scene.clock.advance(59_999);
+  assert.equal(client.state, "lobby");
+  scene.clock.advance(1);
+  assert.equal(client.state, "resuming");
 });
 
 test("a hidden tab keeps its connection, even if a timer runs before the answer that has been waiting", () => {

@@ -161,3 +161,12 @@ test("a listener can leave as the client begins to resume", () => {
   scene.clock.advance(0);
   assert.deepEqual([scene.client.state, scene.clock.timerCount], ["disconnected", 0]);
 });
+
+test("the link's channels and cooldowns are the view's, which keeps them while it resumes", () => {
+  const { client, server } = Scene.joined();
+  server.notify({ channels: { canChat: { guild: true } } }, { cooldowns: { readyMs: { fire: 1900 } } });
+  assert.equal(client.channels, client.link.channels);
+  server.drop();
+  assert.deepEqual([client.channels.get("guild"), client.cooldownLeftMs("fire")], [true, 900]);
+  assert.deepEqual([client.link.channels.size, client.link.cooldowns.size], [0, 0]);
+});

@@ -2,5 +2,7 @@
 
 /** Listens for a notice, in its ProtoJSON form, during every login of a client. */
 export function onNotice(client, name, listener) {
-  client.on("stateChanged", (state) => state === "connecting" && client.link.on(name, listener));
+  client.on("stateChanged", (state) => {
+    if (state === "connecting") client.link.on(name, listener);
+  });
 }
