@@ -58,7 +58,7 @@ func _measure(title: String, has_spawner: bool) -> void:
 	var client := MarchlandClient.new(server)
 	client.join("ws://bench.test/ws", {name = "Ada", secret = "unused"})
 	server.send(_welcome)
-	client.poll()
+	client.update()
 	var spawner := _add_spawner(client) if has_spawner else null
 	for index in TICKS:
 		var jitter_ms := _random.randf_range(-JITTER_MS, JITTER_MS)
@@ -84,7 +84,7 @@ func _measure(title: String, has_spawner: bool) -> void:
 
 func _time_frame(client: MarchlandClient, spawner: MarchlandSpawner) -> float:
 	var start_us := Time.get_ticks_usec()
-	client.poll()
+	client.update()
 	if spawner:
 		spawner.notification(Node.NOTIFICATION_PROCESS)
 	else:

@@ -26,7 +26,7 @@ func _finalize() -> void:
 
 func _process(delta: float) -> bool:
 	var now_ms := Time.get_ticks_usec() / 1000.0
-	_client.poll()
+	_client.update()
 	if _is_holding:
 		_client.move(_direction, delta)
 	_record_frame(now_ms)
@@ -90,11 +90,9 @@ class MemoryStore:
 
 	var _secrets: Dictionary[String, String] = {}
 
-	func read(key: String) -> String:
+	func read(key: String) -> Variant:
 		return _secrets.get(key, "")
 
-	func write(key: String, secret: String) -> void:
+	func write(key: String, secret: String) -> Error:
 		_secrets[key] = secret
-
-	func erase(key: String) -> void:
-		_secrets.erase(key)
+		return OK

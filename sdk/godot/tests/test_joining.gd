@@ -1,11 +1,11 @@
 extends "support/test_case.gd"
 
-const KEY := URL + " ada"
+const KEY := "game.test/ada"
 
 
 func test_a_guest_has_its_secret_stored_before_it_connects_and_uses_it_again() -> void:
 	client.join(URL, {name = "Ada"})
-	var secret := store.read(KEY)
+	var secret := store.secrets[KEY]
 	expect(secret.length() == 32 and secret.is_valid_hex_number())
 	client.leave()
 	join({name = "ADA"})
@@ -39,10 +39,11 @@ func test_a_password_is_replaced_by_its_secret_and_neither_is_stored() -> void:
 	expect_equal(store.secrets, {})
 
 
-func test_a_guest_that_gets_a_password_leaves_the_store() -> void:
+func test_a_token_is_ignored_by_a_session_that_began_without_one() -> void:
 	join()
-	deliver(Frames.notices([{account = Frames.account({kind = Protocol.Account.Kind.PASSWORD, secret = "issued"})}]))
-	expect_equal([store.secrets, client.secret], [{}, "issued"])
+	client.token = "late"
+	reconnect()
+	expect_equal(server.hello().token, "")
 
 
 func test_a_resume_uses_the_latest_token() -> void:
@@ -70,6 +71,7 @@ func test_bad_options_are_named_and_nothing_is_opened() -> void:
 		"nmae": {nmae = "Ada"},
 		"name": {},
 		"password": {name = "Ada", password = 12345678},
+		"sign_up": {name = "Ada", sign_up = true},
 		"hair": {name = "Ada", appearance = {hair = "red"}},
 		"client_version": {name = "Ada", client_version = -1},
 		"certificate": {name = "Ada", certificate = "cert.pem"},
@@ -95,6 +97,7 @@ func test_a_first_login_is_tried_once() -> void:
 
 
 func test_a_login_that_never_ends_fails_after_a_minute() -> void:
+	server.answers_pings = false
 	var joined := start(client.join.bind(URL, {name = "Ada"}))
 	run_for(59_000)
 	expect_equal(joined.outcome, "pending")
@@ -132,12 +135,68 @@ func test_freeing_the_client_logs_out() -> void:
 	expect_equal(server.last_message().kind, Protocol.ClientMessage.Kind.LOG_OUT)
 
 
-func test_secrets_outlast_the_store_that_wrote_them() -> void:
-	var directory := DirAccess.create_temp("marchland")
-	var path := directory.get_current_dir().path_join("secrets")
-	MarchlandSecretStore.new(path).write("ws://a/ws ../ада", "first")
-	MarchlandSecretStore.new(path).write("ws://a/ws ../ада", "second")
-	var files := MarchlandSecretStore.new(path)
-	expect_equal([files.read("ws://a/ws ../ада"), files.read("other")], ["second", ""])
-	files.erase("ws://a/ws ../ада")
-	expect_equal(DirAccess.get_files_at(path).size(), 0)
+func test_silence_counts_in_the_lobby_but_not_while_a_play_is_unanswered() -> void:
+	_join_lobby()
+	server.answers_pings = false
+	run_for(5000)
+	var played := start(client.play.bind("Ada"))
+	run_for(59_000)
+	expect_equal(played.outcome, "pending")
+	deliver(Frames.login_refused(Protocol.LoginRefused.Reason.NAME_TAKEN))
+	run_for(12_100)
+	expect_equal(client.state, MarchlandClient.State.RESUMING)
+
+
+func test_a_second_play_is_refused() -> void:
+	expect_equal(start(client.play.bind("Ada")).outcome, "not_connected")
+	_join_lobby()
+	client.play("Ada")
+	expect_equal(start(client.play.bind("Alt")).outcome, "already_connected")
+	deliver(Frames.welcome())
+	expect_equal(start(client.play.bind("Alt")).outcome, "already_connected")
+	reconnect()
+	expect_equal(start(client.play.bind("Alt")).outcome, "already_connected")
+
+
+func test_leaving_cancels_a_play() -> void:
+	_join_lobby()
+	var played := start(client.play.bind("Ada"))
+	client.leave()
+	expect_equal(played.outcome, "cancelled")
+
+
+func test_a_join_that_is_left_in_the_same_frame_is_cancelled_and_raises_both_states() -> void:
+	var states := record(["state_changed"])
+	var joined := start(client.join.bind(URL, {name = "Ada"}))
+	client.leave()
+	expect_equal(joined.outcome, "cancelled")
+	expect_equal(
+		states, [_state_event(MarchlandClient.State.CONNECTING), _state_event(MarchlandClient.State.DISCONNECTED)]
+	)
+
+
+func test_the_account_changes_before_the_lobby_is_entered() -> void:
+	var events := record(["state_changed", "account_changed"])
+	_join_lobby()
+	expect_equal(events.slice(1), ["account_changed", _state_event(MarchlandClient.State.LOBBY)])
+
+
+func test_a_join_that_nothing_updates_warns_once() -> void:
+	join()
+	server.timers[-1].call()
+	expect_equal(errors, [])
+	client.leave()
+	client.join(URL, {name = "Ada"})
+	expect_error("scene tree", server.timers[-1])
+	client.leave()
+	client.join(URL, {name = "Ada"})
+	server.timers[-1].call()
+	expect_equal(errors, [])
+
+
+func _join_lobby() -> void:
+	join({name = "Ada", lobby = true}, Frames.notices([{account = Frames.account()}]))
+
+
+func _state_event(state: MarchlandClient.State) -> String:
+	return "state_changed %d" % state

@@ -47,6 +47,38 @@ func test_a_request_comes_after_the_movement_before_it() -> void:
 	expect_equal(server.connection.received[-2].kind, Protocol.ClientMessage.Kind.MOVE_INPUT)
 
 
+func test_a_route_or_an_attack_sends_no_stop_of_its_own() -> void:
+	join()
+	for request: Callable in [client.go_to.bind(Vector3.ONE), client.auto_attack]:
+		client.move(Vector3.RIGHT, 0.02)
+		start(request)
+	expect_equal(_inputs().map(func(input: Protocol.MoveInput) -> bool: return input.stops), [false, false])
+
+
+func test_leaving_sends_the_last_movement_first() -> void:
+	for end_session: Callable in [client.leave, func() -> void: client.free()]:
+		join()
+		client.move(Vector3.RIGHT, 0.02)
+		end_session.call()
+		expect_near(server.connection.received[-2].move_input.offset, Vector3(0.1, 0, 0))
+		expect_equal(server.last_message().kind, Protocol.ClientMessage.Kind.LOG_OUT)
+
+
+func test_an_input_names_the_last_tick_received() -> void:
+	join()
+	deliver(Frames.frame({tick = 7}))
+	client.move(Vector3.RIGHT, 0.1)
+	expect_equal(_inputs()[0].last_received_tick, 7)
+
+
+func test_a_negative_delta_counts_as_zero() -> void:
+	join()
+	client.move(Vector3.RIGHT, -1.0)
+	expect_near(client.me.position, Frames.START)
+	client.move(Vector3.RIGHT, 0.1)
+	expect_near(_inputs()[0].offset, Vector3(0.5, 0, 0))
+
+
 func test_the_player_stops_once_move_is_no_longer_called_but_not_after_one_long_frame() -> void:
 	join()
 	client.move(Vector3.RIGHT, 0.02)
@@ -170,7 +202,7 @@ func _run_tick(tick: int) -> void:
 	for input: Protocol.MoveInput in _inputs().slice(_applied):
 		_applied += 1
 		frame.acknowledged_input = input.number
-		if tick < _teleport_tick or input.seen_tick >= _teleport_tick:
+		if tick < _teleport_tick or input.last_received_tick >= _teleport_tick:
 			_position += input.offset
 	frame.tick = tick
 	if _position != _sent_position:

@@ -23,7 +23,7 @@ func test_ids_skip_zero_when_they_wrap() -> void:
 	expect_equal([calls[0].outcome, calls[1].outcome], ["ok", "pending"])
 
 
-func test_a_request_that_is_cut_off_has_an_unknown_outcome() -> void:
+func test_a_request_whose_connection_ends_has_an_unknown_outcome() -> void:
 	expect_equal(start(client.respawn).outcome, "not_connected")
 	join()
 	var cut := start(client.consume.bind(STACK))
@@ -67,13 +67,30 @@ func test_arguments_that_would_end_the_session_are_not_sent() -> void:
 		client.drop.bind(STACK, -1),
 		client.animate.bind(256),
 		client.select.bind(1 << 40),
+		client.act.bind(""),
+		client.act_at.bind("meteor", Vector3(0, NAN, 0)),
+		client.go_to.bind(Vector3.INF),
+		client.turn.bind(NAN),
+		client.turn.bind(1e300),
+		client.animate.bind(1, -INF),
+		client.send_custom.bind("go", [NAN]),
+		client.press_button.bind("shop", "buy", {count = 2}),
 		client.offer_trade.bind(2, [STACK]),
 		client.send_custom.bind("go", Vector3.ONE),
 	]
 	for request in requests:
 		expect_equal(start(request).outcome, "invalid_argument")
-	expect_equal(start(client.say.bind("語".repeat(2000))).outcome, "too_long")
 	expect_equal(server.connection.received.size(), 1)
+
+
+func test_a_request_over_the_servers_limit_is_not_sent() -> void:
+	join()
+	client.say("語".repeat(2000))
+	var limit := server.last_message().encode().size()
+	deliver(Frames.notices([{account = Frames.account({max_message_bytes = limit})}]))
+	expect_equal(start(client.say.bind("語".repeat(2000))).outcome, "pending")
+	expect_equal(start(client.say.bind("語".repeat(2000) + "!")).outcome, "too_long")
+	expect_equal(server.received(Protocol.ClientMessage.Kind.CHAT).size(), 2)
 
 
 func test_each_request_sends_its_message() -> void:
@@ -81,7 +98,7 @@ func test_each_request_sends_its_message() -> void:
 	var cases: Dictionary[String, Callable] = {
 		"go_to": client.go_to.bind(Vector3.ZERO),
 		"turn": client.turn.bind(90.0),
-		"animate": client.animate.bind(3, 1.0),
+		"animate": client.animate.bind(3),
 		"target": client.select.bind(0),
 		"act": client.act_at.bind("meteor", Vector3.ZERO),
 		"auto_attack": client.auto_attack,
@@ -101,7 +118,7 @@ func test_each_request_sends_its_message() -> void:
 		"leave_party": client.leave_party,
 		"chat": client.tell_channel.bind("guild", "Hi"),
 		"talk": client.end_talk,
-		"window_action": client.press_button.bind("shop", "buy", {count = 2}),
+		"window_action": client.press_button.bind("shop", "buy", {count = "2"}),
 		"close_window": client.close_window.bind("shop"),
 		"custom": client.send_custom.bind("buy", {count = 2}),
 		"set_password": client.set_password.bind("", "hunter22"),

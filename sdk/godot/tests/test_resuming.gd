@@ -43,6 +43,8 @@ func test_pings_keep_within_a_short_idle_timeout_and_time_the_round_trip() -> vo
 	server.send(Frames.notices([{pong = Frames.fill(Protocol.Pong.new(), {nonce = server.last_message().ping})}]))
 	run_frame(80)
 	expect_equal(client.round_trip_ms, 80.0)
+	client.leave()
+	expect_equal(client.round_trip_ms, 0.0)
 
 
 func test_being_kicked_or_replaced_ends_the_session_but_a_stopping_server_does_not() -> void:
@@ -56,7 +58,7 @@ func test_being_kicked_or_replaced_ends_the_session_but_a_stopping_server_does_n
 	expect_equal(client.state, MarchlandClient.State.RESUMING)
 
 
-func test_a_refused_resume_is_tried_again_only_if_the_reason_may_pass() -> void:
+func test_a_refused_resume_is_tried_again_only_if_the_reason_is_temporary() -> void:
 	var events := record(["disconnected"])
 	join()
 	reconnect()
@@ -65,6 +67,37 @@ func test_a_refused_resume_is_tried_again_only_if_the_reason_may_pass() -> void:
 	reconnect()
 	deliver(Frames.login_refused(Protocol.LoginRefused.Reason.BANNED))
 	expect_equal([client.state, events], [MarchlandClient.State.DISCONNECTED, ["disconnected banned: "]])
+
+
+func test_a_resume_names_its_client_and_gives_way_to_a_login_elsewhere() -> void:
+	var events := record(["disconnected"])
+	join()
+	var first := server.hello()
+	expect(first.client_id > 0 and not first.is_resuming)
+	reconnect()
+	expect_equal([server.hello().client_id, server.hello().is_resuming], [first.client_id, true])
+	deliver(Frames.login_refused(Protocol.LoginRefused.Reason.REPLACED))
+	expect_equal([client.state, events], [MarchlandClient.State.DISCONNECTED, ["disconnected replaced: "]])
+	join()
+	expect(server.hello().client_id != first.client_id and not server.hello().is_resuming)
+
+
+func test_a_connection_that_does_not_open_fails_after_ten_seconds() -> void:
+	var joined := start(client.join.bind(URL, {name = "Ada"}))
+	server.connection.is_open = false
+	run_for(9900)
+	expect_equal(joined.outcome, "pending")
+	run_for(200)
+	expect_equal(joined.outcome, "connection_failed")
+
+
+func test_the_state_changes_before_pending_requests_fail() -> void:
+	join()
+	var pending := start(client.respawn)
+	var outcomes: Array[String] = []
+	client.state_changed.connect(func(_state: int) -> void: outcomes.append(pending.outcome))
+	reconnect()
+	expect_equal([outcomes, pending.outcome], [["pending"], "outcome_unknown"])
 
 
 func test_a_frame_that_makes_no_sense_ends_the_session() -> void:
@@ -81,7 +114,7 @@ func test_a_frame_that_makes_no_sense_ends_the_session() -> void:
 	for bytes in frames:
 		join()
 		server.send_bytes(bytes)
-		client.poll()
+		client.update()
 		expect(events.size() == 1 and events[0].begins_with("disconnected malformed"), bytes.hex_encode())
 		events.clear()
 

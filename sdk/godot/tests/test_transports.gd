@@ -16,7 +16,17 @@ func test_urls_are_split() -> void:
 
 
 func test_bad_urls_are_named() -> void:
-	for url: String in ["", "game.test:80", "http://game.test", "ws://", "ws://a:0", "ws://a:70000", "tcp://a:1/ws"]:
+	for url: String in [
+		"",
+		"game.test:80",
+		"http://game.test",
+		"ws://",
+		"ws://a:0",
+		"ws://a:70000",
+		"tcp://a:1/ws",
+		"tcp://a",
+		"tls://a"
+	]:
 		expect('"%s"' % url in Address.new(url).error, url)
 	expect(Address.new("ws://a/ws\r\nCookie: b").error != "")
 

@@ -106,12 +106,11 @@ const Terrain := preload("terrain.gd")
 
 ## Before the game's own nodes, so that they see this frame's positions.
 const PROCESS_PRIORITY := -1000
-## The server's limit for a line of chat. A far longer line would end the connection.
-const MAX_CHAT_BYTES := 1024
 
 ## Where guests' secrets are kept. Replace it before [method join].
 var secret_store := SecretStore.new()
-## The login service's token for the next reconnection. Set a new one before the old one expires.
+## The login service's token for the next reconnection. Set a new one before the old one expires. A session that
+## began without a token ignores it.
 var token: String:
 	get:
 		return _session.token
@@ -189,7 +188,7 @@ var terrain: Terrain:
 var clock_ms: float:
 	get:
 		return _session.view.clock.clock_ms
-## The time that the last ping took.
+## The time that the last ping took, or 0 while disconnected.
 var round_trip_ms: float:
 	get:
 		return _session.link.round_trip_ms if _session.link else 0.0
@@ -208,15 +207,15 @@ func _init(platform: Platform = null) -> void:
 
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_PREDELETE:
-		_session.abandon()
+		_session.log_out_silently()
 
 
 func _process(_delta: float) -> void:
-	poll()
+	update()
 
 
 ## Reads the connection, moves the entities and emits signals. A client in the scene tree does this in every frame.
-func poll() -> void:
+func update() -> void:
 	_session.update()
 
 
@@ -245,10 +244,10 @@ func leave() -> void:
 ## in which the player may be steering. A [param direction] shorter than 1 is slower, and zero stands still.
 ## [param heading] is the way to face while running, by default that of travel. To turn on the spot, use [method turn].
 func move(direction: Vector3, delta: float, heading := NAN) -> void:
-	if not (direction.is_finite() and is_finite(delta) and delta >= 0.0) or is_inf(heading):
-		push_error("move() needs finite numbers and a delta of 0 or more, not %s" % [[direction, delta, heading]])
+	if not (direction.is_finite() and is_finite(delta)) or is_inf(heading):
+		push_error("move() needs finite numbers, not %s" % [[direction, delta, heading]])
 	elif _session.state == Session.State.PLAYING:
-		_session.predictor.move(direction, delta * 1000.0, heading)
+		_session.predictor.move(direction, maxf(delta, 0.0) * 1000.0, heading)
 
 
 ## The time until the abilities whose [code]cooldown_group[/code] is [param group] are ready, or 0.
@@ -327,7 +326,7 @@ func respawn() -> Result:
 	return await _session.request(message)
 
 
-## Tells the pet to follow, stay, attack [param target_id] or leave.
+## Tells the pet to follow, stay or attack [param target_id], or dismisses it.
 func order_pet(order: Protocol.PetOrder.Kind, target_id := 0) -> Result:
 	var message := Protocol.ClientMessage.new()
 	message.pet_order = Protocol.PetOrder.new()
@@ -402,7 +401,7 @@ func offer_trade(entity_id: int, portions: Array = []) -> Result:
 	for portion: Variant in portions:
 		var fields: Dictionary = portion if portion is Dictionary else {}
 		if fields.get("stack") is not String or fields.get("count") is not int:
-			return Result.new("invalid_argument", "A portion needs a String stack and an int count, not %s" % [portion])
+			return Result.new("invalid_argument", "a portion needs a String stack and an int count, not %s" % [portion])
 		var count: int = fields.count
 		message.offer.portions.append(_portion(str(fields.stack), count))
 	return await _session.request(message)
@@ -496,6 +495,9 @@ func press_button(window: String, action: String, values: Dictionary = {}) -> Re
 	message.window_action.window = window
 	message.window_action.action = action
 	for id: Variant in values:
+		if values[id] is not String and values[id] is not StringName:
+			var type := type_string(typeof(values[id]))
+			return Result.new("invalid_argument", 'the value of the input "%s" must be text, not %s' % [id, type])
 		message.window_action.values[str(id)] = str(values[id])
 	return await _session.request(message)
 
@@ -511,7 +513,7 @@ func close_window(window: String) -> Result:
 func send_custom(message_name: String, value: Variant = null) -> Result:
 	var error := Json.find_error(value)
 	if error:
-		return Result.new("invalid_argument", 'The value of "%s" cannot be JSON: %s' % [message_name, error])
+		return Result.new("invalid_argument", 'the value of "%s" cannot be JSON: %s' % [message_name, error])
 	var message := Protocol.ClientMessage.new()
 	message.custom = Protocol.Custom.new()
 	message.custom.name = message_name
@@ -559,8 +561,6 @@ func report(player_name: String, reason: String) -> Result:
 
 
 func _chat(channel: Protocol.Channel, to: String, text: String) -> Result:
-	if text.to_utf8_buffer().size() > MAX_CHAT_BYTES:
-		return Result.new("too_long", "A line of chat has at most %d bytes" % MAX_CHAT_BYTES)
 	var message := Protocol.ClientMessage.new()
 	message.chat = Protocol.Chat.new()
 	message.chat.channel = channel

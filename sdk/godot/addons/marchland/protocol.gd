@@ -528,10 +528,10 @@ class MoveInput:
 	var has_offset: bool
 	## The way that the player faces.
 	var heading: float
-	## True if the player stands still after this move.
+	## True if the player stands still after this move. With no offset, it leaves the heading and any route alone.
 	var stops: bool
 	## The last `tick` that the client had received. An input from before a teleport moves nothing.
-	var seen_tick: int
+	var last_received_tick: int
 
 	static func read(reader: WireReader) -> MoveInput:
 		var message := MoveInput.new()
@@ -548,7 +548,7 @@ class MoveInput:
 				32:
 					message.stops = reader.read_bool()
 				40:
-					message.seen_tick = reader.read_varint()
+					message.last_received_tick = reader.read_varint()
 				_:
 					reader.skip(tag)
 		reader.close_message(end)
@@ -564,8 +564,8 @@ class MoveInput:
 			writer.write_float(3, heading)
 		if stops:
 			writer.write_bool(4, stops)
-		if seen_tick:
-			writer.write_varint(5, seen_tick)
+		if last_received_tick:
+			writer.write_varint(5, last_received_tick)
 		return writer.bytes
 
 
@@ -1227,6 +1227,11 @@ class Hello:
 	var wants_terrain: bool
 	## Asks for the `tick` in every frame that changes the view. It takes 6 bytes.
 	var wants_ticks: bool
+	## A random number that stays the same from a player's login through every resume of it, or 0.
+	var client_id: int
+	## True if the client is logging in again by itself, after a lost connection. The login is then refused as
+	## REASON_REPLACED if the character is being played on an open connection with another `client_id`.
+	var is_resuming: bool
 
 	static func read(reader: WireReader) -> Hello:
 		var message := Hello.new()
@@ -1264,6 +1269,10 @@ class Hello:
 					message.wants_terrain = reader.read_bool()
 				120:
 					message.wants_ticks = reader.read_bool()
+				128:
+					message.client_id = reader.read_varint()
+				136:
+					message.is_resuming = reader.read_bool()
 				_:
 					reader.skip(tag)
 		reader.close_message(end)
@@ -1304,6 +1313,10 @@ class Hello:
 			writer.write_bool(14, wants_terrain)
 		if wants_ticks:
 			writer.write_bool(15, wants_ticks)
+		if client_id:
+			writer.write_varint(16, client_id)
+		if is_resuming:
+			writer.write_bool(17, is_resuming)
 		return writer.bytes
 
 
@@ -2761,7 +2774,7 @@ class Catalog:
 	var is_last: bool
 	## By id.
 	var items: Dictionary[String, Item]
-	## By id. None `has_button`, and `range_m` is 0 if it is the user's own reach.
+	## By id. Their `has_button` is always false, and `range_m` is 0 if it is the user's own reach.
 	var abilities: Dictionary[String, Ability]
 	## By id.
 	var effects: Dictionary[String, Effect]
@@ -3434,6 +3447,8 @@ class Account:
 	var world: String
 	## The revision of this file that the server speaks.
 	var revision: int
+	## The most bytes in one ClientMessage. A longer one ends the connection.
+	var max_message_bytes: int
 
 	static func read(reader: WireReader) -> Account:
 		var message := Account.new()
@@ -3457,6 +3472,8 @@ class Account:
 					message.world = reader.read_string()
 				64:
 					message.revision = reader.read_varint()
+				72:
+					message.max_message_bytes = reader.read_varint()
 				_:
 					reader.skip(tag)
 		reader.close_message(end)
@@ -3480,6 +3497,8 @@ class Account:
 			writer.write_string(7, world)
 		if revision:
 			writer.write_varint(8, revision)
+		if max_message_bytes:
+			writer.write_varint(9, max_message_bytes)
 		return writer.bytes
 
 
@@ -3601,6 +3620,8 @@ class LoginRefused:
 		UNAVAILABLE = 16,
 		## The world's scripts do not allow a new account or character that name.
 		NAME_DENIED = 17,
+		## The login `is_resuming`, and the player has meanwhile logged in on another client.
+		REPLACED = 18,
 	}
 
 	## For programs.
@@ -4009,6 +4030,8 @@ class Refused:
 		TOO_MANY_INSTANCES = 58,
 		## No answer came from the node that runs chat and parties. The request may have been carried out.
 		OUTCOME_UNKNOWN = 59,
+		## Something later took the request's place: a move before a `go_to` had its route, or a second `accept`.
+		SUPERSEDED = 60,
 	}
 
 	## What was asked.

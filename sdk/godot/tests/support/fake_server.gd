@@ -10,6 +10,8 @@ var is_down := false
 var connections: Array[Connection] = []
 ## The latest connection.
 var connection: Connection
+## What the client has asked to have called later.
+var timers: Array[Callable] = []
 
 
 func _init() -> void:
@@ -21,6 +23,10 @@ func now_ms() -> float:
 		connection.now_ms = time_ms
 		connection.answers_pings = answers_pings
 	return time_ms
+
+
+func call_later(_delay_ms: float, callback: Callable) -> void:
+	timers.append(callback)
 
 
 func open(_address: Address, _certificate: X509Certificate) -> Transport:

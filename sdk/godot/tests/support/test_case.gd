@@ -78,7 +78,7 @@ func record(names: Array[String]) -> Array[String]:
 
 func run_frame(duration_ms := FRAME_MS) -> void:
 	server.time_ms += duration_ms
-	client.poll()
+	client.update()
 
 
 func run_for(duration_ms: float) -> void:
@@ -89,13 +89,13 @@ func run_for(duration_ms: float) -> void:
 ## Sends the client a frame, and lets it read that.
 func deliver(frame: Protocol.ServerFrame) -> void:
 	server.send(frame)
-	client.poll()
+	client.update()
 
 
 ## Joins as Ada, whose id is 1 and whose slot is 0, on open ground.
 func join(options := {name = "Ada"}, welcome := Frames.welcome()) -> void:
 	var joined := start(client.join.bind(URL, options))
-	client.poll()
+	client.update()
 	deliver(welcome)
 	expect_equal(joined.outcome, "ok")
 
@@ -116,14 +116,29 @@ func _canonical(value: Variant) -> String:
 
 ## A request that may have completed.
 class Call:
+	## The reasons whose details the library writes itself.
+	const OWN_REASONS: Array[String] = [
+		"already_connected",
+		"cancelled",
+		"invalid_argument",
+		"not_connected",
+		"outcome_unknown",
+		"secret_store_failed",
+		"too_long"
+	]
+
 	var result: MarchlandResult
 	## "pending", "ok" or the reason.
 	var outcome := "pending"
+
+	var _sentence_marks := RegEx.create_from_string(r"^[A-Z]|\.( |$)")
 
 	func run(request: Callable) -> void:
 		# A coroutine does not keep its object alive, so this variable does.
 		var this := self
 		result = await request.call()
+		if not result.ok and result.reason in OWN_REASONS and _sentence_marks.search(result.detail):
+			push_error("This detail is not in lower case with no full stop: %s" % result.detail)
 		this.outcome = "ok" if result.ok else result.reason
 
 
@@ -131,12 +146,14 @@ class MemoryStore:
 	extends MarchlandSecretStore
 
 	var secrets: Dictionary[String, String] = {}
+	var can_read := true
+	var can_write := true
 
-	func read(key: String) -> String:
-		return secrets.get(key, "")
+	func read(key: String) -> Variant:
+		return secrets.get(key, "") if can_read else null
 
-	func write(key: String, secret: String) -> void:
+	func write(key: String, secret: String) -> Error:
+		if not can_write:
+			return ERR_FILE_CANT_WRITE
 		secrets[key] = secret
-
-	func erase(key: String) -> void:
-		secrets.erase(key)
+		return OK

@@ -16,7 +16,7 @@ func _init(url: String) -> void:
 	_peer.outbound_buffer_size = OUTBOUND_BYTES
 	_peer.max_queued_packets = MAX_QUEUED_MESSAGES
 	if _peer.connect_to_url(url) != OK:
-		_fail("Cannot connect to %s" % url)
+		_fail("cannot connect to %s" % url)
 
 
 func poll() -> Array[PackedByteArray]:
@@ -25,7 +25,7 @@ func poll() -> Array[PackedByteArray]:
 	while _peer.get_available_packet_count() > 0:
 		messages.append(_peer.get_packet())
 	if _peer.get_ready_state() == WebSocketPeer.STATE_CLOSED:
-		_fail("The WebSocket to %s closed with code %d" % [_url, _peer.get_close_code()])
+		_fail("the WebSocket to %s closed with code %d" % [_url, _peer.get_close_code()])
 	is_open = _peer.get_ready_state() == WebSocketPeer.STATE_OPEN
 	return messages
 

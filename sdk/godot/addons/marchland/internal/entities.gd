@@ -175,7 +175,7 @@ func _apply_arrival(announced: Protocol.Entity, entity: Entity, time_ms: float) 
 	if announced.id in _stale_others:
 		_remove(_stale_others[announced.id])
 		_stale_others.erase(announced.id)
-	_describe(entity, announced)
+	_copy_fields(entity, announced)
 	by_id[entity.id] = entity
 	var interpolator := Interpolator.new(entity, _world.tick_ms)
 	var pose := announced.pose if announced.pose else Protocol.Pose.new()
@@ -213,7 +213,7 @@ func _take_same_stale(announced: Protocol.Entity) -> Entity:
 		entity = _stale_others[announced.id]
 		_stale_others.erase(announced.id)
 	if entity:
-		_unlist(entity)
+		_remove_from_index(entity)
 	return entity
 
 
@@ -231,7 +231,7 @@ func _take_nearest_stale(announced: Protocol.Entity) -> Entity:
 			nearest_m = entity.server_position.distance_to(position)
 	if nearest:
 		_stale_others.erase(nearest.id)
-		_unlist(nearest)
+		_remove_from_index(nearest)
 	return nearest
 
 
@@ -244,7 +244,7 @@ func _remove_stale() -> void:
 	_stale_left_ms = INF
 
 
-func _describe(entity: Entity, announced: Protocol.Entity) -> void:
+func _copy_fields(entity: Entity, announced: Protocol.Entity) -> void:
 	entity.id = announced.id
 	entity.name = announced.name
 	entity.title = announced.title
@@ -297,7 +297,7 @@ func _apply_pose(interpolator: Interpolator, pose: Protocol.Pose, time_ms: float
 	interpolator.add_pose(time_ms, position, pose.heading, pose.course != 0, interval, _clock.playback_ms)
 
 
-func _set_property(entity: Entity, name: String, value: Variant, tells_game: bool) -> void:
+func _set_property(entity: Entity, name: String, value: Variant, emits_signal: bool) -> void:
 	var old: Variant = entity.properties.get(name)
 	if typeof(old) == typeof(value) and old == value:
 		return
@@ -305,7 +305,7 @@ func _set_property(entity: Entity, name: String, value: Variant, tells_game: boo
 		entity.properties.erase(name)
 	else:
 		entity.properties[name] = value
-	if tells_game:
+	if emits_signal:
 		_events.push(&"property_changed", [entity, name, value])
 
 
@@ -347,12 +347,12 @@ func _find(slot: int) -> Interpolator:
 
 
 ## A stale player's id may be another entity's by now.
-func _unlist(entity: Entity) -> void:
+func _remove_from_index(entity: Entity) -> void:
 	if by_id.get(entity.id) == entity:
 		by_id.erase(entity.id)
 
 
 func _remove(entity: Entity) -> void:
-	_unlist(entity)
+	_remove_from_index(entity)
 	_ground.obstacles.erase(entity)
 	_events.push(&"entity_left", [entity])

@@ -2,8 +2,8 @@
 ##
 ## They wait until a whole frame is applied. So a listener always sees a consistent view, and may call any method.
 
-const ARRIVALS: Array[StringName] = [&"entity_entered", &"tile_added"]
-const DEPARTURES: Array[StringName] = [&"entity_left", &"tile_removed"]
+const ADDITIONS: Array[StringName] = [&"entity_entered", &"tile_added"]
+const REMOVALS: Array[StringName] = [&"entity_left", &"tile_removed"]
 
 var _emitter: Object
 var _queue: Array[QueuedSignal] = []
@@ -20,26 +20,33 @@ func push(name: StringName, arguments: Array = []) -> void:
 	_queue.append(QueuedSignal.new(_emitter, name, arguments))
 
 
-## Queues a signal of another object, which is kept alive until then.
+## Queues one of the client's signals that is emitted even if the game leaves first.
+func push_essential(name: StringName, arguments: Array) -> void:
+	push_for(_emitter, name, arguments)
+
+
+## Queues an essential signal of any object, which is kept alive until then.
 func push_for(emitter: Object, name: StringName, arguments: Array) -> void:
-	_queue.append(QueuedSignal.new(emitter, name, arguments))
+	var queued := QueuedSignal.new(emitter, name, arguments)
+	queued.is_essential = true
+	_queue.append(queued)
 
 
-## Queues what [param empty_view] pushes in place of the waiting news, for a game that has left. An entity or a
-## tile that the game was never told of goes with no signal.
-func replace_news(empty_view: Callable) -> void:
+## Drops the pending signals that are not essential, for a game that has left, and queues those that [param empty_view]
+## pushes. An entity or a tile that the game was never told of goes with no signal.
+func replace_pending_events(empty_view: Callable) -> void:
 	var unannounced: Dictionary[Object, bool] = {}
-	var news_count := _queue.size()
+	var pending_count := _queue.size()
 	empty_view.call()
 	var kept: Array[QueuedSignal] = []
 	for index in range(_next, _queue.size()):
 		var queued := _queue[index]
-		if queued.name in ARRIVALS:
+		if queued.name in ADDITIONS:
 			unannounced[queued.arguments[0]] = true
-		elif queued.name in DEPARTURES:
+		elif queued.name in REMOVALS:
 			if queued.arguments[0] not in unannounced:
 				kept.append(queued)
-		elif index >= news_count or queued.emitter != _emitter or queued.name == &"window_closed":
+		elif index >= pending_count or queued.is_essential:
 			kept.append(queued)
 	_queue = kept
 	_next = 0
@@ -63,6 +70,7 @@ class QueuedSignal:
 	var emitter: Object
 	var name: StringName
 	var arguments: Array
+	var is_essential := false
 
 	func _init(from: Object, signal_name: StringName, signal_arguments: Array) -> void:
 		emitter = from

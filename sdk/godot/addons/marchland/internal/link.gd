@@ -1,6 +1,6 @@
 ## One session with a server: it logs in, pings, and connects again when the connection is lost.
 ##
-## In each frame, call [method poll], then [method next_frame] until it returns null, and then [method check].
+## In each frame, call [method poll], then [method next_frame] until it returns null, and then [method update_timers].
 
 ## The connection was lost, and the link will try again.
 signal dropped
@@ -24,10 +24,11 @@ const SILENCE_TIMEOUT_MS := 10_000.0
 const LOGIN_TIMEOUT_MS := 60_000.0
 const FIRST_BACKOFF_MS := 250.0
 const MAX_BACKOFF_MS := 5000.0
+const MAX_CLIENT_ID := 0x7FFFFFFF
 const FINAL_GOODBYES: Array[Protocol.Goodbye.Reason] = [
 	Protocol.Goodbye.Reason.REPLACED, Protocol.Goodbye.Reason.KICKED, Protocol.Goodbye.Reason.MALFORMED
 ]
-const PASSING_REFUSALS: Array[Protocol.LoginRefused.Reason] = [
+const RETRYABLE_REFUSALS: Array[Protocol.LoginRefused.Reason] = [
 	Protocol.LoginRefused.Reason.UNAVAILABLE,
 	Protocol.LoginRefused.Reason.LIMIT,
 	Protocol.LoginRefused.Reason.ALREADY_ONLINE,
@@ -45,7 +46,9 @@ var _inbox: Array[PackedByteArray] = []
 var _now_ms: float
 var _has_ever_logged_in := false
 var _has_sent_hello := false
-var _is_choosing := false
+## The server reads no pings while it works on a Hello or a Play, so its silence then means nothing.
+var _is_awaiting_hello_answer := false
+var _is_awaiting_play := false
 var _backoff_ms := FIRST_BACKOFF_MS
 var _ping_interval_ms := PING_INTERVAL_MS
 ## Local times, each INF while it is not awaited.
@@ -64,6 +67,7 @@ func _init(platform: Platform, address: Address, certificate: X509Certificate, f
 	_certificate = certificate
 	credentials = first_credentials
 	credentials.hello.version = VERSION
+	credentials.hello.client_id = platform.random.randi_range(1, MAX_CLIENT_ID)
 	credentials.hello.wants_catalog = true
 	credentials.hello.wants_terrain = true
 	credentials.hello.wants_ticks = true
@@ -80,11 +84,7 @@ func poll(now_ms: float) -> void:
 	_inbox = _transport.poll()
 	_inbox.reverse()
 	if _transport.is_open and not _has_sent_hello:
-		_has_sent_hello = true
-		_ping_at_ms = now_ms + _ping_interval_ms
-		var message := Protocol.ClientMessage.new()
-		message.hello = credentials.hello
-		send(message)
+		_send_hello()
 
 
 ## Returns the next frame that has arrived, or null.
@@ -103,7 +103,7 @@ func next_frame() -> Protocol.ServerFrame:
 
 
 ## Acts on failures and timers. It comes after the frames, so that the game's own stall is not taken for silence.
-func check() -> void:
+func update_timers() -> void:
 	if not _transport:
 		return
 	if _failure:
@@ -115,7 +115,7 @@ func check() -> void:
 	elif _now_ms >= _answer_due_ms:
 		_lose_connection(Result.new("connection_failed", "%s has not answered for 10 s" % _address.authority), false)
 	elif _now_ms >= _login_due_ms:
-		_lose_connection(Result.new("connection_failed", "The login has not finished within 60 s"), false)
+		_lose_connection(Result.new("connection_failed", "the login has not finished within 60 s"), false)
 	elif _now_ms >= _ping_at_ms:
 		_ping()
 
@@ -125,18 +125,18 @@ func send(message: Protocol.ClientMessage) -> void:
 		_transport.send(message.encode())
 
 
-## Chooses a character in the lobby.
-func play(choice: Protocol.Play) -> void:
-	_is_choosing = true
+## Sends the message that chooses a character in the lobby.
+func play(message: Protocol.ClientMessage) -> void:
+	_is_awaiting_play = true
+	_answer_due_ms = INF
 	_login_due_ms = _now_ms + LOGIN_TIMEOUT_MS
-	var message := Protocol.ClientMessage.new()
-	message.play = choice
 	send(message)
 
 
 ## Tells the link that the player has reached the lobby or the world.
-func finish_login() -> void:
+func handle_login_completed() -> void:
 	_has_ever_logged_in = true
+	_is_awaiting_hello_answer = false
 	_login_due_ms = INF
 	_backoff_ms = FIRST_BACKOFF_MS
 
@@ -147,7 +147,7 @@ func has_failed() -> bool:
 
 ## Ends the session because of a frame that makes no sense.
 func reject_frame(cause: String) -> void:
-	_fail(Result.new("malformed", "Cannot read a frame from the server: %s" % cause), true)
+	_fail(Result.new("malformed", "cannot read a frame from the server: %s" % cause), true)
 
 
 ## Ends the session. Returns the connection if it is still open, to be polled until the server has closed it.
@@ -169,7 +169,7 @@ func log_out() -> Transport:
 func _open() -> void:
 	_transport = _platform.open(_address, _certificate)
 	_has_sent_hello = false
-	_is_choosing = false
+	_is_awaiting_play = false
 	_failure = null
 	_retry_at_ms = INF
 	_ping_at_ms = INF
@@ -177,9 +177,20 @@ func _open() -> void:
 	_login_due_ms = _now_ms + LOGIN_TIMEOUT_MS
 
 
+func _send_hello() -> void:
+	_has_sent_hello = true
+	_is_awaiting_hello_answer = true
+	_answer_due_ms = INF
+	_ping_at_ms = _now_ms + _ping_interval_ms
+	var message := Protocol.ClientMessage.new()
+	message.hello = credentials.hello
+	send(message)
+
+
 func _ping() -> void:
 	_ping_at_ms = _now_ms + _ping_interval_ms
-	_answer_due_ms = minf(_answer_due_ms, _now_ms + SILENCE_TIMEOUT_MS)
+	if not _is_awaiting_hello_answer and not _is_awaiting_play:
+		_answer_due_ms = minf(_answer_due_ms, _now_ms + SILENCE_TIMEOUT_MS)
 	var message := Protocol.ClientMessage.new()
 	# The Pong brings this time back, so no list of pings is needed.
 	message.ping = int(_now_ms)
@@ -191,10 +202,11 @@ func _handle_notice(notice: Protocol.Notice) -> void:
 		Protocol.Notice.Kind.ACCOUNT:
 			credentials.handle_account(notice.account)
 			if notice.account.revision < REVISION:
-				var detail := "The server speaks revision %d of the protocol, and this game needs revision %d"
+				var detail := "the server speaks revision %d of the protocol, and this game needs revision %d"
 				_fail(Result.new("server_too_old", detail % [notice.account.revision, REVISION]), true)
 		Protocol.Notice.Kind.ACCEPTED:
-			_is_choosing = false
+			_is_awaiting_hello_answer = false
+			_is_awaiting_play = false
 			credentials.handle_accepted(notice.accepted)
 		Protocol.Notice.Kind.ENTERED:
 			if notice.entered.idle_timeout_s > 0:
@@ -210,19 +222,19 @@ func _handle_notice(notice: Protocol.Notice) -> void:
 
 func _handle_refusal(refusal: Protocol.LoginRefused) -> void:
 	var result := Reasons.from_login_refusal(refusal)
-	if _is_choosing:
-		_is_choosing = false
+	if _is_awaiting_play:
+		_is_awaiting_play = false
 		_login_due_ms = INF
 		play_refused.emit(result)
 	else:
-		_fail(result, refusal.reason not in PASSING_REFUSALS)
+		_fail(result, refusal.reason not in RETRYABLE_REFUSALS)
 
 
 func _handle_goodbye(goodbye: Protocol.Goodbye) -> void:
 	if goodbye.reason != Protocol.Goodbye.Reason.VERSION:
 		_fail(Reasons.from_goodbye(goodbye), goodbye.reason in FINAL_GOODBYES)
 		return
-	var detail := "The server speaks version %d of the protocol, and this game speaks version %d"
+	var detail := "the server speaks version %d of the protocol, and this game speaks version %d"
 	var reason := "client_too_old" if goodbye.version > VERSION else "server_too_old"
 	_fail(Result.new(reason, detail % [goodbye.version, VERSION]), true)
 
@@ -240,6 +252,7 @@ func _lose_connection(result: Result, is_final: bool) -> void:
 	_transport.close()
 	_transport = null
 	_inbox.clear()
+	credentials.hello.is_resuming = true
 	# The random part keeps all the players of a restarted server from coming back at once.
 	_retry_at_ms = _now_ms + _backoff_ms * _platform.random.randf_range(0.5, 1.0)
 	_backoff_ms = minf(2.0 * _backoff_ms, MAX_BACKOFF_MS)

@@ -22,22 +22,34 @@ const INT32_MAX := 0x7FFFFFFF
 const UINT32_MAX := 0xFFFFFFFF
 
 
+## Says what is wrong with the options of a join, or returns an empty string.
+static func find_join_error(options: Dictionary) -> String:
+	var error := find_error(options, JOIN)
+	if error:
+		return error
+	if not options.get("name") and not options.get("token"):
+		return 'the option "name" is missing'
+	if options.get("sign_up") and not options.get("password"):
+		return 'the option "sign_up" needs a "password"'
+	return ""
+
+
 ## Says what is wrong with [param options], or returns an empty string. It never quotes a value, which may be secret.
 static func find_error(options: Dictionary, known: Dictionary[String, Variant.Type]) -> String:
 	for key: Variant in options:
 		var name := str(key)
 		if name not in known:
-			return 'There is no option "%s". The options are %s' % [name, ", ".join(known.keys())]
+			return 'there is no option "%s", only %s' % [name, ", ".join(known.keys())]
 		var type := TYPE_STRING if options[key] is StringName else typeof(options[key])
 		if type != known[name]:
-			return 'The option "%s" must be of type %s, not %s' % [name, type_string(known[name]), type_string(type)]
+			return 'the option "%s" must be of type %s, not %s' % [name, type_string(known[name]), type_string(type)]
 	var client_version: int = options.get("client_version", 0)
 	if client_version < 0 or client_version > UINT32_MAX:
-		return 'The option "client_version" must be from 0 to %d' % UINT32_MAX
+		return 'the option "client_version" must be from 0 to %d' % UINT32_MAX
 	var appearance: Dictionary = options.get("appearance", {})
 	for part: Variant in appearance:
 		if appearance[part] is not int or abs(appearance[part]) > INT32_MAX:
-			return 'The part "%s" of the option "appearance" must be an int of 32 bits' % str(part)
+			return 'the part "%s" of the option "appearance" must be an int of 32 bits' % str(part)
 	return ""
 
 

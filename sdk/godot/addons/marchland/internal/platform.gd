@@ -16,6 +16,13 @@ func now_ms() -> float:
 	return Time.get_ticks_usec() / 1000.0
 
 
+## Calls [param callback] after [param delay_ms] of real time, whether or not anything updates the client.
+func call_later(delay_ms: float, callback: Callable) -> void:
+	var tree := Engine.get_main_loop() as SceneTree
+	if tree:
+		tree.create_timer(delay_ms / 1000.0, true, false, true).timeout.connect(callback)
+
+
 ## Begins to connect. With no [param certificate], TLS trusts the system's authorities.
 func open(address: Address, certificate: X509Certificate) -> Transport:
 	if OS.has_feature("web"):

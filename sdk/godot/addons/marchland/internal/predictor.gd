@@ -1,6 +1,6 @@
 ## Moves the player at once, sends the moves as numbered inputs, and reconciles them with the server's answers.
 ##
-## The player is shown at the predicted position plus an error, which takes up each correction and then fades.
+## The player is shown at the predicted position plus a smoothing offset, which absorbs each correction and fades.
 
 ## An input is ready to send.
 signal input_made(input: Protocol.MoveInput)
@@ -15,8 +15,8 @@ const MAX_CALL_MS := 250.0
 const IDLE_STOP_MS := 250.0
 const MAX_UNACKNOWLEDGED_MS := 3000.0
 const ROUNDING_M := 0.02
-const ERROR_DECAY_MS := 100.0
-const NEGLIGIBLE_ERROR_M := 0.001
+const SMOOTHING_DECAY_MS := 100.0
+const NEGLIGIBLE_OFFSET_M := 0.001
 const NEGLIGIBLE_MS := 0.001
 const MAX_NUMBER := 0xFFFFFFFF
 
@@ -29,10 +29,11 @@ var _is_predicting := false
 var _is_running := false
 var _position: Vector3
 var _heading: float
-var _error: Vector3
+var _smoothing_offset: Vector3
+## The time since [method move] was last called.
 var _idle_ms := 0.0
-var _open := Move.new()
-var _sent: Array[Move] = []
+var _pending_input := InputRecord.new()
+var _sent: Array[InputRecord] = []
 var _unacknowledged_ms := 0.0
 var _acknowledged_position: Vector3
 
@@ -41,14 +42,14 @@ func _init(ground: Ground) -> void:
 	_ground = ground
 
 
-## Drops all inputs and the error. [param player] moves the player's entity whenever nothing is predicted.
+## Drops all inputs and the smoothing offset. [param player] moves the entity whenever nothing is predicted.
 func reset(player: Interpolator, tick_ms: float) -> void:
 	_player = player
 	_tick_ms = tick_ms
 	_is_predicting = false
 	_is_running = false
-	_error = Vector3.ZERO
-	_open = Move.new()
+	_smoothing_offset = Vector3.ZERO
+	_pending_input = InputRecord.new()
 	_sent.clear()
 	_unacknowledged_ms = 0.0
 
@@ -67,10 +68,10 @@ func move(direction: Vector3, delta_ms: float, heading: float) -> void:
 	_heading = fposmod(rad_to_deg(atan2(velocity.x, velocity.z)) if is_nan(heading) else heading, 360.0)
 	var left_ms := minf(delta_ms, MAX_CALL_MS)
 	while left_ms > 0.0 and _unacknowledged_ms < MAX_UNACKNOWLEDGED_MS:
-		var part_ms := minf(left_ms, _tick_ms - _open.duration_ms)
+		var part_ms := minf(left_ms, _tick_ms - _pending_input.duration_ms)
 		left_ms -= part_ms
 		_run(velocity * part_ms / 1000.0, part_ms)
-		if _open.duration_ms >= _tick_ms - NEGLIGIBLE_MS:
+		if _pending_input.duration_ms >= _tick_ms - NEGLIGIBLE_MS:
 			_send(false)
 	_show()
 
@@ -85,21 +86,24 @@ func stop() -> void:
 
 ## Sends the movement that is not sent yet.
 func flush() -> void:
-	if _open.duration_ms > 0.0:
+	if _pending_input.duration_ms > 0.0:
 		_send(false)
 
 
-## Fades the error and shows the player. It follows the interpolators in each frame.
+## Fades the smoothing offset and shows the player. It follows the interpolators in each frame.
 func advance(delta_ms: float) -> void:
-	if not _is_predicting and _error == Vector3.ZERO:
+	if not _is_predicting and _smoothing_offset == Vector3.ZERO:
 		return
-	# The first frame after a call is not counted in full, or one long frame would stop a player who is steering.
-	_idle_ms += minf(delta_ms, IDLE_STOP_MS / 2.0) if _idle_ms == 0.0 else delta_ms
+	if _idle_ms == 0.0:
+		# The game called move() in the last frame. However long that frame took, it must not count as a stop.
+		_idle_ms = minf(delta_ms, IDLE_STOP_MS / 2.0)
+	else:
+		_idle_ms += delta_ms
 	if _idle_ms >= IDLE_STOP_MS:
 		stop()
-	_error *= exp(-delta_ms / ERROR_DECAY_MS)
-	if _error.length() < NEGLIGIBLE_ERROR_M:
-		_error = Vector3.ZERO
+	_smoothing_offset *= exp(-delta_ms / SMOOTHING_DECAY_MS)
+	if _smoothing_offset.length() < NEGLIGIBLE_OFFSET_M:
+		_smoothing_offset = Vector3.ZERO
 	_show()
 
 
@@ -114,7 +118,7 @@ func reconcile(frame: Protocol.ServerFrame) -> void:
 		_replay()
 	if not _is_running and _sent.is_empty():
 		_is_predicting = false
-		_error += _position - _player.newest_position
+		_smoothing_offset += _position - _player.newest_position
 		_player.skip_to_newest()
 	_show()
 
@@ -123,14 +127,14 @@ func _begin() -> void:
 	_is_predicting = true
 	_position = _player.newest_position
 	_acknowledged_position = _position
-	_error = _player.entity.position - _position
+	_smoothing_offset = _player.entity.position - _position
 
 
 func _run(offset: Vector3, duration_ms: float) -> void:
 	var end := _ground.slide(_position, offset)
-	_open.offset += end - _position
-	_open.duration_ms += duration_ms
-	_error.y += _position.y - end.y
+	_pending_input.offset += end - _position
+	_pending_input.duration_ms += duration_ms
+	_smoothing_offset.y += _position.y - end.y
 	_position = end
 
 
@@ -138,14 +142,14 @@ func _send(stops: bool) -> void:
 	last_number = (last_number + 1) & MAX_NUMBER
 	var input := Protocol.MoveInput.new()
 	input.number = last_number
-	input.offset = Vector3(_open.offset.x, 0.0, _open.offset.z)
+	input.offset = Vector3(_pending_input.offset.x, 0.0, _pending_input.offset.z)
 	input.heading = _heading
 	input.stops = stops
-	_open.number = last_number
-	_open.end = _position
-	_sent.append(_open)
-	_unacknowledged_ms += _open.duration_ms
-	_open = Move.new()
+	_pending_input.number = last_number
+	_pending_input.end = _position
+	_sent.append(_pending_input)
+	_unacknowledged_ms += _pending_input.duration_ms
+	_pending_input = InputRecord.new()
 	input_made.emit(input)
 
 
@@ -166,10 +170,10 @@ func _replay() -> void:
 	for sent in _sent:
 		position = _ground.slide(position, sent.offset)
 		sent.end = position
-	var end := _ground.slide(position, _open.offset)
-	_open.offset = end - position
+	var end := _ground.slide(position, _pending_input.offset)
+	_pending_input.offset = end - position
 	var distance_m := end.distance_to(_position)
-	_error += _position - end
+	_smoothing_offset += _position - end
 	_position = end
 	corrected.emit(distance_m)
 
@@ -177,16 +181,16 @@ func _replay() -> void:
 func _show() -> void:
 	var entity := _player.entity
 	if _is_predicting:
-		entity.position = _position + _error
+		entity.position = _position + _smoothing_offset
 		entity.heading = _heading
 		entity.is_moving = _is_running and _unacknowledged_ms < MAX_UNACKNOWLEDGED_MS
 	else:
 		_player.restore()
-		entity.position += _error
+		entity.position += _smoothing_offset
 
 
 ## One input, as the predictor remembers it.
-class Move:
+class InputRecord:
 	var number: int
 	var offset: Vector3
 	var duration_ms: float

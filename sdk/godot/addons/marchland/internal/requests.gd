@@ -17,10 +17,13 @@ func _init(events: Events) -> void:
 	_events = events
 
 
-## Gives [param message] an id, and returns what its answer will complete.
+func next_id() -> int:
+	return last_id % MAX_ID + 1
+
+
+## Returns what the answer to [param message] will complete. Its id must be that of [method next_id].
 func begin(message: Protocol.ClientMessage) -> Pending:
-	last_id = last_id % MAX_ID + 1
-	message.request_id = last_id
+	last_id = message.request_id
 	var pending := Pending.new(_events)
 	pending.kind = message.kind
 	_waiting[last_id] = pending
@@ -38,10 +41,10 @@ func handle_notice(notice: Protocol.Notice) -> void:
 			_events.push(&"refused", [result])
 
 
-## Completes every request that is waiting, because no answer can come any more.
-func cut_off() -> void:
+## Fails every request that is waiting, because no answer can come any more.
+func fail_pending() -> void:
 	for id: int in _waiting.keys():
-		_complete(id, Result.new("outcome_unknown", "The connection ended before the server answered"))
+		_complete(id, Result.new("outcome_unknown", "the connection ended before the server answered"))
 
 
 ## The server's `done` names only the family of a request, and offering or cancelling makes no trade.

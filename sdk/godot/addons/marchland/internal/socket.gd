@@ -75,7 +75,7 @@ func _resolve() -> void:
 			_untried_ips = IP.get_resolve_item_addresses(_query)
 			_try_next_ip()
 		_:
-			_fail("Cannot find the host %s" % _address.host)
+			_fail("cannot find the host %s" % _address.host)
 
 
 func _try_next_ip() -> void:
@@ -86,7 +86,7 @@ func _try_next_ip() -> void:
 			return
 	# The engine would keep the answer for good, and a server may come back at another address.
 	IP.clear_cache(_address.host)
-	_fail("Cannot connect to %s" % _address.authority)
+	_fail("cannot connect to %s" % _address.authority)
 
 
 func _connect() -> void:
@@ -113,16 +113,16 @@ func _secure() -> void:
 			pass
 		StreamPeerTLS.STATUS_CONNECTED:
 			stage = Stage.OPEN
-		StreamPeerTLS.STATUS_ERROR_HOSTNAME_MISMATCH:
-			_fail("The server's certificate is not for %s" % _address.host)
 		_:
-			_fail("TLS with %s failed. It may have no TLS, or a certificate that is not trusted" % _address.authority)
+			# The engine reports a hostname mismatch even for a server with no TLS, so its status names no cause.
+			var causes := "it may have no TLS, or a certificate that is not trusted or is for another host"
+			_fail("the TLS handshake with %s failed: %s" % [_address.authority, causes])
 
 
 ## Reads no more than is waiting, because a read that meets the end of the stream returns none of its bytes.
 func _read() -> PackedByteArray:
 	if not _has_bytes_or_is_connected():
-		_fail("The server closed the connection")
+		_fail("the server closed the connection")
 		return PackedByteArray()
 	var count := _stream.get_available_bytes()
 	return _stream.get_partial_data(count)[1] if count > 0 else PackedByteArray()
@@ -144,7 +144,7 @@ func _flush() -> void:
 	if stage != Stage.OPEN or _unsent.is_empty():
 		return
 	var outcome := _stream.put_partial_data(_unsent)
-	# A failed write is left for the next read to report, since the server's last words may still be waiting.
+	# A failed write is left for the next read to report, since the server's Goodbye may still be waiting.
 	var sent: int = outcome[1] if outcome[0] == OK else _unsent.size()
 	_unsent = _unsent.slice(sent)
 

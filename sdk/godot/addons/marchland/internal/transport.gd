@@ -1,7 +1,7 @@
 ## Carries whole messages to and from a server. Each kind of connection extends this class.
 
 const MAX_MESSAGE_BYTES := 16 << 20
-const TOO_LONG := "The server sent a message of more than 16 MiB"
+const TOO_LONG := "the server sent a message of more than 16 MiB"
 
 var is_open := false
 ## Why the connection has ended. It is empty until then.

@@ -5,6 +5,7 @@ const Protocol := preload("../protocol.gd")
 
 const INT32_MAX := 0x7FFFFFFF
 const UINT32_MAX := 0xFFFFFFFF
+const FLOAT32_MAX := 3.4028234e38
 const MAX_ANIMATION_ID := 255
 const UUID_PATTERN := r"^[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}\z"
 
@@ -15,12 +16,18 @@ static var _uuid := RegEx.create_from_string(UUID_PATTERN)
 static func find_error(message: Protocol.ClientMessage) -> String:
 	var errors := PackedStringArray()
 	match message.kind:
+		Protocol.ClientMessage.Kind.GO_TO:
+			errors = [_check_position(message.go_to)]
+		Protocol.ClientMessage.Kind.TURN:
+			errors = [_check_finite("a heading", message.turn)]
 		Protocol.ClientMessage.Kind.ANIMATE:
-			errors = [_check_range("An animation's id", message.animate.id, MAX_ANIMATION_ID)]
+			errors.append(_check_range("an animation's id", message.animate.id, MAX_ANIMATION_ID))
+			errors.append(_check_finite("an animation's value", message.animate.value))
 		Protocol.ClientMessage.Kind.TARGET:
 			errors = [_check_entity(message.target)]
 		Protocol.ClientMessage.Kind.ACT:
-			errors = [_check_entity(message.act.target)]
+			errors = [_check_ability(message.act.ability), _check_entity(message.act.target)]
+			errors.append(_check_position(message.act.point))
 		Protocol.ClientMessage.Kind.AUTO_ATTACK:
 			errors = [_check_entity(message.auto_attack.target)]
 		Protocol.ClientMessage.Kind.PET_ORDER:
@@ -56,16 +63,28 @@ static func _check_portions(portions: Array[Protocol.Portion]) -> PackedStringAr
 	var errors := PackedStringArray()
 	for portion in portions:
 		errors.append(_check_stack(portion.stack))
-		errors.append(_check_range("A count", portion.count, UINT32_MAX))
+		errors.append(_check_range("a count", portion.count, UINT32_MAX))
 	return errors
 
 
 static func _check_stack(id: String) -> String:
-	return "" if _uuid.search(id) else '"%s" is not the id of a stack. Take one from bag.stacks' % id
+	return "" if _uuid.search(id) else '"%s" is not the id of a stack in bag.stacks' % id
+
+
+static func _check_ability(id: String) -> String:
+	return "" if id else "the ability's id is empty"
+
+
+static func _check_position(position: Vector3) -> String:
+	return "" if position.is_finite() else "a position must be finite, not %s" % position
+
+
+static func _check_finite(what: String, value: float) -> String:
+	return "" if absf(value) <= FLOAT32_MAX else "%s must be a finite number of 32 bits, not %s" % [what, value]
 
 
 static func _check_entity(id: int) -> String:
-	return _check_range("An entity's id", id, INT32_MAX)
+	return _check_range("an entity's id", id, INT32_MAX)
 
 
 static func _check_range(what: String, value: int, most: int) -> String:

@@ -164,7 +164,7 @@ func _clear_transient_state() -> void:
 	if instance:
 		_replace(&"instance", "")
 	for name in windows:
-		_events.push(&"window_closed", [name])
+		_events.push_essential(&"window_closed", [name])
 	windows.clear()
 
 
@@ -208,7 +208,7 @@ func _apply_window(window: Protocol.ScriptWindow) -> void:
 		windows[window.name] = window
 		_events.push(&"window_changed", [window])
 	elif windows.erase(window.name):
-		_events.push(&"window_closed", [window.name])
+		_events.push_essential(&"window_closed", [window.name])
 
 
 func _apply_catalog(part: Protocol.Catalog) -> void:

@@ -1,4 +1,4 @@
-extends "transport.gd"
+extends "stream_transport.gd"
 ## Carries messages over a socket as a WebSocket client (RFC 6455).
 ##
 ## The engine's [WebSocketPeer] throws away messages that arrive together with the close. The server's Goodbye always
@@ -7,7 +7,6 @@ extends "transport.gd"
 enum Opcode { CONTINUATION = 0, BINARY = 2, CLOSE = 8, PING = 9, PONG = 10 }
 
 const Address := preload("address.gd")
-const Socket := preload("socket.gd")
 
 const ACCEPT_SUFFIX := "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 const MAX_RESPONSE_BYTES := 16 << 10
@@ -19,16 +18,14 @@ const RESERVED_BITS := 0x70
 const LENGTH_IN_2_BYTES := 126
 const LENGTH_IN_8_BYTES := 127
 
-var _socket: Socket
 var _url: String
 var _crypto := Crypto.new()
 var _expected_accept: String
-var _received := PackedByteArray()
 var _fragments := PackedByteArray()
 
 
 func _init(socket: Socket, address: Address) -> void:
-	_socket = socket
+	super(socket)
 	_url = address.url
 	var key := Marshalls.raw_to_base64(_crypto.generate_random_bytes(16))
 	_expected_accept = Marshalls.raw_to_base64((key + ACCEPT_SUFFIX).sha1_buffer())
@@ -43,32 +40,16 @@ func _init(socket: Socket, address: Address) -> void:
 	_socket.send(("\r\n".join(request) + "\r\n\r\n").to_ascii_buffer())
 
 
-func poll() -> Array[PackedByteArray]:
-	_received.append_array(_socket.receive())
-	var offset := 0 if is_open or error else _take_response()
-	var messages: Array[PackedByteArray] = []
-	while is_open:
-		var end := _take_frame(offset, messages)
-		if end == offset:
-			break
-		offset = end
-	if offset > 0:
-		_received = _received.slice(offset)
-	if _socket.error:
-		_fail(_socket.error)
-	return messages
-
-
 func send(message: PackedByteArray) -> void:
 	_send_frame(Opcode.BINARY, message)
 
 
-func close() -> void:
-	_socket.close()
+func _parse_next(offset: int, messages: Array[PackedByteArray]) -> int:
+	return _parse_frame(offset, messages) if is_open else _parse_handshake()
 
 
 ## Checks the answer to the handshake and returns its end, or returns 0 if it is not all there.
-func _take_response() -> int:
+func _parse_handshake() -> int:
 	var text := _received.slice(0, MAX_RESPONSE_BYTES).get_string_from_ascii()
 	var length := text.find("\r\n\r\n")
 	if length < 0:
@@ -77,7 +58,7 @@ func _take_response() -> int:
 		return 0
 	var lines := text.left(length).split("\r\n")
 	if lines[0].get_slice(" ", 1) != "101":
-		_fail('%s is not a WebSocket. It answered "%s"' % [_url, lines[0].left(80)])
+		_fail('%s is not a WebSocket, and answered "%s"' % [_url, lines[0].left(80)])
 		return 0
 	for line in lines:
 		if line.get_slice(":", 0).to_lower() == "sec-websocket-accept":
@@ -88,14 +69,14 @@ func _take_response() -> int:
 
 
 ## Handles the frame at [param offset] and returns its end, or returns [param offset] if it is not all there.
-func _take_frame(offset: int, messages: Array[PackedByteArray]) -> int:
+func _parse_frame(offset: int, messages: Array[PackedByteArray]) -> int:
 	var start := offset + 2
 	if start > _received.size():
 		return offset
 	var head := _received[offset]
 	var length := _received[offset + 1]
 	if head & RESERVED_BITS or length & MASK_BIT:
-		_fail_unreadable("The server sent a WebSocket frame that is masked or has a reserved bit")
+		_fail_unreadable("the server sent a WebSocket frame that is masked or has a reserved bit")
 		return offset
 	if length >= LENGTH_IN_2_BYTES:
 		start += 2 if length == LENGTH_IN_2_BYTES else 8
@@ -127,9 +108,9 @@ func _handle_frame(head: int, payload: PackedByteArray, messages: Array[PackedBy
 		Opcode.CLOSE:
 			_send_frame(Opcode.CLOSE, payload.slice(0, 2))
 			var code := payload[0] << 8 | payload[1] if payload.size() >= 2 else 1005
-			_fail("The server closed the WebSocket with code %d" % code)
+			_fail("the server closed the WebSocket with code %d" % code)
 		_:
-			_fail_unreadable("The server sent a WebSocket message that is not binary")
+			_fail_unreadable("the server sent a WebSocket message that is not binary")
 
 
 func _send_frame(opcode: Opcode, payload: PackedByteArray) -> void:
