@@ -108,9 +108,9 @@ def test_the_certificate_that_signed_the_servers_can_be_trusted(stopped_server, 
 
     ada = start_driver(library)
     address = url("tls", server.tcp)
-    assert ada.call("join", address, other_root)["detail"].endswith("is not trusted.")
-    assert ada.call("join", address.replace("127.0.0.1", "localhost"), root)["detail"].endswith("not for localhost.")
-    ada.do("join", address, root)
+    assert ada.call("join", address, other_root)["detail"].endswith("is not trusted")
+    assert ada.call("join", address.replace("127.0.0.1", "localhost"), root)["detail"].endswith("not for localhost")
+    ada.do("join", address, root | {"certificate": other_root["certificate"] + root["certificate"]})
 
 
 # ---------------------------------------------------------------- Unity

@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Numerics;
+using System.Text.RegularExpressions;
 using System.Threading.Tasks;
 
 namespace Marchland.Tests
@@ -30,9 +31,13 @@ namespace Marchland.Tests
         public static void Near(Vector3 expected, Vector3 actual, float toleranceM = 0.001f) =>
             True(Vector3.Distance(expected, actual) <= toleranceM, $"Expected {expected}, and got {actual}.");
 
-        /// <summary>Checks that a task has completed with this reason, or with "ok".</summary>
-        public static void Outcome(string expected, Task<Result> task) =>
+        /// <summary>Checks that a task has completed with this reason and a well-formed detail, or with "ok".</summary>
+        public static void Outcome(string expected, Task<Result> task)
+        {
             Equal(expected, !task.IsCompleted ? "still waiting" : task.Result.Ok ? "ok" : task.Result.Reason);
+            string detail = task.IsCompleted ? task.Result.Detail : "";
+            True(!Regex.IsMatch(detail, @"^[A-Z][a-z ]|\.$"), $"\"{detail}\" has a capital or a full stop.");
+        }
 
         public static T Throws<T>(Action action) where T : Exception
         {

@@ -17,7 +17,7 @@ namespace Marchland.Tests
                 Offset = new Vector3(-0.5f, 0, 0.25f),
                 Heading = 90,
                 Stops = true,
-                SeenTick = (1UL << 53) + 1,
+                LastReceivedTick = (1UL << 53) + 1,
             };
             Assert.Equal(
                 "da022208ffffffff0f120a0d000000bf1d0000803e1d0000b4422001288180808080808010",

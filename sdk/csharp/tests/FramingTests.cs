@@ -71,7 +71,7 @@ namespace Marchland.Tests
                 () => WebSocket().Open(new TrickleStream(Encoding.ASCII.GetBytes(response)), Stream.Null)).Message;
 
             Assert.Equal(
-                "The server has no WebSocket at /ws: \"HTTP/1.1 404 Not Found\".",
+                "the server has no WebSocket at /ws: \"HTTP/1.1 404 Not Found\"",
                 FailureOf("HTTP/1.1 404 Not Found\r\n\r\n"));
             Assert.True(FailureOf("HTTP/1.1 101 OK\r\nSec-WebSocket-Accept: x\r\n\r\n").Contains("does not match"));
         }

@@ -9,7 +9,7 @@ namespace Marchland.Tests
 {
     internal static class LinkTests
     {
-        private const string StoreKey = Scene.Url + " ada";
+        private const string StoreKey = "game.test/ada";
 
         public static void AJoinWaitsForThePlayersEntityAndTheWholeCatalog()
         {
@@ -55,18 +55,90 @@ namespace Marchland.Tests
         {
             var scene = new Scene();
             scene.Client.Join(Scene.Url, new JoinOptions { Name = "Ada" });
-            string secret = scene.Secrets.Load(StoreKey)!;
+            string secret = scene.Secrets.Get(StoreKey)!;
             Assert.True(Regex.IsMatch(secret, "^[0-9a-f]{32}$"));
             scene.Client.Leave();
-            scene.Join(new JoinOptions { Name = "ADA" });
+            scene.Client.Join("tls://GAME.test:7777", new JoinOptions { Name = "ADA" });
+            scene.Step();
             Assert.Equal(secret, scene.Hello.Secret);
         }
 
-        public static void AGuestThatGetsAPasswordLeavesTheStore()
+        public static void AGuestThatGetsAPasswordKeepsItsEntry()
         {
             var scene = Scene.Playing();
+            string stored = scene.Client.Secret;
             scene.Receive(Account(AccountKind.Password, "issued"));
-            Assert.Equal((null, "issued"), (scene.Secrets.Load(StoreKey), scene.Client.Secret));
+            Assert.Equal((stored, "issued"), (scene.Secrets.Get(StoreKey), scene.Client.Secret));
+        }
+
+        public static void AResumeSaysSoAndKeepsTheIdOfItsJoin()
+        {
+            var scene = Scene.Playing();
+            Hello first = scene.Hello;
+            Assert.Between(1, int.MaxValue, first.ClientId);
+            scene.DropAndReconnect();
+            Assert.True(!first.IsResuming && scene.Hello.IsResuming && scene.Hello.ClientId == first.ClientId);
+            scene.Client.Leave();
+            scene.Join();
+            Assert.True(!scene.Hello.IsResuming && scene.Hello.ClientId != first.ClientId);
+        }
+
+        public static void ASessionThatBeganWithoutATokenIgnoresOne()
+        {
+            var scene = Scene.Playing();
+            scene.Client.Token = "late";
+            scene.DropAndReconnect();
+            Assert.Equal("", scene.Hello.Token);
+        }
+
+        public static void TheLobbyIsEnteredAfterItsAccountAndTakesOnePlayAtATime()
+        {
+            var scene = new Scene();
+            scene.Client.AccountChanged += () => scene.Events.Add("account");
+            scene.Join(new JoinOptions { Name = "Ada", Lobby = true });
+            scene.Receive(Account());
+            Assert.Sequence(scene.Events, "state Connecting", "account", "state Lobby");
+            Task<Result> first = scene.Client.Play("Ada");
+            Task<Result> second = scene.Client.Play("Bob");
+            scene.Client.Leave();
+            scene.Step();
+            Assert.Outcome("cancelled", first);
+            Assert.Outcome("already_connected", second);
+        }
+
+        public static void AJoinThatIsLeftInTheSameFrameIsCancelledAndRaisesBothStates()
+        {
+            var scene = new Scene();
+            Task<Result> joining = scene.Client.Join(Scene.Url, new JoinOptions { Name = "Ada" });
+            scene.Client.Leave();
+            scene.Step();
+            Assert.Outcome("cancelled", joining);
+            Assert.Sequence(scene.Events, "state Connecting", "state Disconnected");
+        }
+
+        public static void AnUnansweredHelloOrPlayIsNotSilence()
+        {
+            var scene = new Scene();
+            Task<Result> joining = scene.Join(new JoinOptions { Name = "Ada", Lobby = true });
+            scene.Run(59_000);
+            scene.Receive(Account());
+            Assert.Outcome("ok", joining);
+            scene.Run(5000);
+            Task<Result> playing = scene.Client.Play("Ada");
+            scene.Run(59_000);
+            scene.Receive(LoginRefusal(LoginRefusedReason.NameTaken));
+            Assert.Outcome("name_taken", playing);
+            scene.Run(12_100);
+            Assert.Equal(ClientState.Resuming, scene.Client.State);
+        }
+
+        public static void OnlyALogoutWaitsForTheTransport()
+        {
+            var scene = Scene.Playing();
+            scene.Receive(Goodbye(GoodbyeReason.Stopping));
+            scene.Run(300);
+            scene.Client.Leave();
+            Assert.Sequence(scene.Connections.Select(connection => connection.IsFlushed), false, true);
         }
 
         public static void AResumeUsesTheSecretInPlaceOfThePasswordAndSkipsTheLobby()
@@ -75,7 +147,7 @@ namespace Marchland.Tests
             Task<Result> joining = scene.Join(new() { Name = "Ada", Password = "horse", SignUp = true, Lobby = true });
             scene.Receive(Account(AccountKind.Password, "issued"));
             Assert.Outcome("ok", joining);
-            Assert.Equal((ClientState.Lobby, null), (scene.Client.State, scene.Secrets.Load(StoreKey)));
+            Assert.Equal((ClientState.Lobby, null), (scene.Client.State, scene.Secrets.Get(StoreKey)));
 
             Task<Result> taken = scene.Client.Play("Bob");
             scene.Receive(LoginRefusal(LoginRefusedReason.NameTaken));
@@ -89,7 +161,7 @@ namespace Marchland.Tests
             Assert.True(scene.Hello is { Name: "Cyd", Secret: "issued", Password: "", SignUp: false, Lobby: false });
         }
 
-        public static void TheLobbyIsResumedAndAChoiceThatWasCutOffIsUnknown()
+        public static void TheLobbyIsResumedAndAChoiceThatWasUnansweredIsUnknown()
         {
             var scene = new Scene();
             scene.Join(new JoinOptions { Name = "Ada", Lobby = true });
@@ -148,6 +220,8 @@ namespace Marchland.Tests
             Assert.Equal(ClientState.Playing, scene.Client.State);
             scene.Run(200);
             Assert.Equal(ClientState.Resuming, scene.Client.State);
+            scene.Client.Leave();
+            Assert.Equal(0, scene.Client.RoundTripMs);
         }
 
         public static void TheGamesOwnStallIsNoTimeout()
@@ -200,6 +274,7 @@ namespace Marchland.Tests
                 (Goodbye(GoodbyeReason.Stopping), "state Resuming"),
                 (Goodbye((GoodbyeReason)99), "state Resuming"),
                 (LoginRefusal(LoginRefusedReason.Banned), "disconnected banned"),
+                (LoginRefusal(LoginRefusedReason.Replaced), "disconnected replaced"),
                 (LoginRefusal(LoginRefusedReason.Unavailable), "state Resuming"),
                 (LoginRefusal(LoginRefusedReason.AlreadyOnline), "state Resuming"),
             };

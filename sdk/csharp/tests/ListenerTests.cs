@@ -10,12 +10,12 @@ namespace Marchland.Tests
         public static void NothingReachesTheGameOutsideUpdate()
         {
             var scene = Scene.Playing();
-            Task<Result> cutOff = scene.Client.Respawn();
+            Task<Result> unanswered = scene.Client.Respawn();
             scene.Client.Leave();
             Task<Result> unsent = scene.Client.Respawn();
-            Assert.True(!cutOff.IsCompleted && !unsent.IsCompleted && scene.Events.Count == 0);
+            Assert.True(!unanswered.IsCompleted && !unsent.IsCompleted && scene.Events.Count == 0);
             scene.Step();
-            Assert.True(cutOff.IsCompleted && unsent.IsCompleted && scene.Events.Count > 0);
+            Assert.True(unanswered.IsCompleted && unsent.IsCompleted && scene.Events.Count > 0);
         }
 
         public static void AnAwaitGoesOnInsideUpdateAndSeesTheWholeFrame()

@@ -68,7 +68,7 @@ namespace Marchland.Tests
             {
                 if (message.MoveInput is { } input)
                 {
-                    Walk(input.SeenTick >= teleportTick ? input.Offset : Vector3.Zero);
+                    Walk(input.LastReceivedTick >= teleportTick ? input.Offset : Vector3.Zero);
                     isMoving = !input.Stops;
                     frame.AcknowledgedInput = input.Number;
                 }

@@ -55,13 +55,49 @@ namespace Marchland.Tests
             Assert.True(scene.Connection.Sent[^2].MoveInput is { Stops: false } && scene.LastSent.PickUp == 8);
         }
 
-        public static void NoInputFollowsARouteAndCancelsIt()
+        public static void OnlyABareStopFollowsARouteOrAnAttack()
+        {
+            foreach (var request in new Action<MarchlandClient>[] { it => it.GoTo(Start), it => it.AutoAttack(8) })
+            {
+                var scene = Scene.Playing();
+                scene.Step(East);
+                request(scene.Client);
+                scene.Run(1000, Vector3.Zero);
+                Assert.Sequence(scene.Inputs.Select(input => input.Stops), false, true);
+                Assert.Equal(Vector3.Zero, scene.LastSent.MoveInput!.Value.Offset);
+            }
+        }
+
+        public static void ATurnThatComesWithTheLastAcknowledgementIsShown()
         {
             var scene = Scene.Playing();
             scene.Step(East);
-            scene.Client.GoTo(Start);
+            scene.Client.Turn(180);
+            scene.Run(100, Vector3.Zero);
+            var frame = new ServerFrame { Tick = scene.Tick, AcknowledgedInput = scene.Inputs[^1].Number };
+            AddStep(frame, 0, PoseAt(Start), PoseAt(scene.Me.Position, heading: 180));
+            scene.Receive(frame);
             scene.Run(1000, Vector3.Zero);
-            Assert.True(scene.Connection.Sent[^2].MoveInput is { Stops: true } && scene.LastSent.GoTo == Start);
+            Assert.Equal(180, scene.Me.Heading);
+        }
+
+        public static void LeavingSendsTheLastMovementFirst()
+        {
+            var scene = Scene.Playing();
+            ulong tick = scene.Tick;
+            scene.Step(East);
+            scene.Client.Leave();
+            MoveInput last = scene.Connection.Sent[^2].MoveInput!.Value;
+            Assert.Near(FrameM * East, last.Offset);
+            Assert.Equal((tick, true), (last.LastReceivedTick, scene.LastSent.LogOut));
+        }
+
+        public static void ANegativeDeltaCountsAsZero()
+        {
+            var scene = Scene.Playing();
+            scene.Client.Move(East, -1);
+            scene.Run(500);
+            Assert.Equal((Start, 0), (scene.Me.Position, scene.Inputs.Count));
         }
 
         public static void ThePlayerStandsWithThreeSecondsUnacknowledgedOrNoConnection()

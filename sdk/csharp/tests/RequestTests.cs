@@ -30,18 +30,54 @@ namespace Marchland.Tests
             Array.ForEach(requests, request => Assert.Outcome("ok", request));
         }
 
-        public static void ARequestThatIsCutOffIsUnknownAndItsLateAnswerFindsNoOther()
+        public static void ARequestIsUnknownIfItsConnectionDropsAndIsNotSentWithoutOne()
         {
             var scene = Scene.Playing();
-            Task<Result> cutOff = scene.Client.Respawn();
+            Task<Result> unanswered = scene.Client.Respawn();
             scene.DropAndReconnect();
             Task<Result> unsent = scene.Client.Respawn();
             scene.Admit();
-            Task<Result> later = scene.Client.Respawn();
-            scene.Receive(Done(1));
-            Assert.Outcome("outcome_unknown", cutOff);
+            Assert.Outcome("outcome_unknown", unanswered);
             Assert.Outcome("not_connected", unsent);
-            Assert.Outcome("still waiting", later);
+        }
+
+        public static void TheStateChangesBeforePendingRequestsFail()
+        {
+            var scene = Scene.Playing();
+            async Task LogOutcome() => scene.Events.Add((await scene.Client.Respawn()).Reason);
+
+            _ = LogOutcome();
+            scene.DropAndReconnect();
+            Assert.Sequence(scene.Events, "state Resuming", "outcome_unknown");
+        }
+
+        public static void ARequestOverTheServersLimitIsNotSent()
+        {
+            var scene = Scene.Playing();
+            var writer = new ProtoWriter();
+            Codec.WriteClientMessage(writer, new ClientMessage { Invite = "Zoe", RequestId = 1 });
+            Notice notice = Account();
+            notice.Account!.MaxMessageBytes = (uint)writer.Written.Count;
+            scene.Receive(notice);
+            scene.Client.Invite("Zoe");
+            Task<Result> oneByteMore = scene.Client.Invite("Zoë");
+            scene.Step();
+            Assert.Outcome("too_long", oneByteMore);
+            Assert.Equal("Zoe", scene.LastSent.Invite);
+        }
+
+        public static void AnUnansweredOfferIsForgottenWithItsConnection()
+        {
+            var scene = Scene.Playing();
+            int trades = 0;
+            scene.Client.TradeCompleted += () => trades++;
+            scene.Client.OfferTrade(8);
+            scene.DropAndReconnect();
+            scene.Admit();
+            scene.Client.Requests.LastId = uint.MaxValue;
+            scene.Client.AcceptTrade();
+            scene.Receive(Done(1, RefusedAction.Trade));
+            Assert.Equal(1, trades);
         }
 
         public static void BadArgumentsAreRefusedAndNothingIsSent()
@@ -53,7 +89,11 @@ namespace Marchland.Tests
             {
                 scene.Client.Equip("sword"),
                 scene.Client.OfferTrade(8, new[] { new Portion { Stack = "coin" } }),
-                scene.Client.Animate(256, 0),
+                scene.Client.Animate(256),
+                scene.Client.Animate(1, float.NaN),
+                scene.Client.Turn(float.PositiveInfinity),
+                scene.Client.GoTo(new Vector3(0, float.NaN, 0)),
+                scene.Client.ActAt("fireball", new Vector3(0, 0, float.NegativeInfinity)),
                 scene.Client.Act(""),
                 scene.Client.Say(null!),
                 scene.Client.SendCustom("vote", double.NaN),
@@ -63,7 +103,6 @@ namespace Marchland.Tests
             Array.ForEach(requests, request => Assert.Outcome("invalid_argument", request));
             Assert.Equal(1, scene.Connection.Sent.Count);
             Assert.Throws<ArgumentException>(() => scene.Client.Move(new Vector3(float.NaN, 0, 0), 0.1f));
-            Assert.Throws<ArgumentException>(() => scene.Client.Move(Vector3.UnitX, -1));
         }
 
         public static void AcceptingNamesTheOfferInViewAndOnlyAMadeTradeIsCompleted()

@@ -186,8 +186,6 @@ namespace UnityEngine
 
         public static void SetString(string key, string value) => Values[key] = value;
 
-        public static void DeleteKey(string key) => Values.Remove(key);
-
         public static void Save() => SavedCount = Values.Count;
     }
 

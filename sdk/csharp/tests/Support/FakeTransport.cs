@@ -15,6 +15,8 @@ namespace Marchland.Tests
 
         public bool IsDisposed { get; private set; }
 
+        public bool IsFlushed { get; private set; }
+
         public List<ClientMessage> Sent { get; } = new();
 
         public static byte[] Encode(ServerFrame frame)
@@ -28,10 +30,12 @@ namespace Marchland.Tests
 
         public void Deliver(ServerFrame frame) => Deliver(Encode(frame));
 
-        public void Drop() => Failure = Result.Failure("connection_failed", "The test has dropped the connection.");
+        public void Drop() => Failure = Result.Failure("connection_failed", "the test has dropped the connection");
 
         public void Send(ArraySegment<byte> message) =>
             Sent.Add(ServerCodec.ReadClientMessage(new ProtoReader(message)));
+
+        public void Flush() => IsFlushed = true;
 
         public bool TryReceive(out ArraySegment<byte> message)
         {

@@ -26,6 +26,13 @@ namespace Marchland.Tests
         public static Notice Account(AccountKind kind = AccountKind.Guest, string secret = "", uint revision = 1) =>
             new() { Account = new Account { Name = "Ada", Kind = kind, Secret = secret, Revision = revision } };
 
+        public static Notice GuestWith(params string[] characters)
+        {
+            Notice notice = Account();
+            notice.Account!.Characters.AddRange(characters.Select(name => new Character { Name = name }));
+            return notice;
+        }
+
         public static Notice Accepted(string name = "Ada") => new() { Accepted = new Accepted { Name = name } };
 
         public static Notice Entered(int id, Vector3 position, double clockMs, float fullRateM = 0) => new()
@@ -48,13 +55,13 @@ namespace Marchland.Tests
             new() { Done = action, RequestId = requestId };
 
         public static Notice Refusal(uint requestId, RefusedReason reason) =>
-            new() { Refused = new Refused { Reason = reason, Detail = "No." }, RequestId = requestId };
+            new() { Refused = new Refused { Reason = reason, Detail = "no" }, RequestId = requestId };
 
         public static Notice LoginRefusal(LoginRefusedReason reason) =>
-            new() { LoginRefused = new LoginRefused { Reason = reason, Detail = "No." } };
+            new() { LoginRefused = new LoginRefused { Reason = reason, Detail = "no" } };
 
         public static Notice Goodbye(GoodbyeReason reason, uint version = 0) =>
-            new() { Goodbye = new Goodbye { Reason = reason, Detail = "Bye.", Version = version } };
+            new() { Goodbye = new Goodbye { Reason = reason, Detail = "bye", Version = version } };
 
         /// <summary>
         /// One tile of level ground, with these rows drawn from its corner. Each row is one more metre along Z.

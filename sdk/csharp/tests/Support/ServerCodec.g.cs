@@ -178,7 +178,7 @@ namespace Marchland.Protocol
                         message.Stops = reader.ReadBool();
                         break;
                     case (5, WireType.Varint):
-                        message.SeenTick = reader.ReadUInt64();
+                        message.LastReceivedTick = reader.ReadUInt64();
                         break;
                     default:
                         reader.Skip(wireType);
@@ -416,6 +416,12 @@ namespace Marchland.Protocol
                         break;
                     case (15, WireType.Varint):
                         message.WantsTicks = reader.ReadBool();
+                        break;
+                    case (16, WireType.Varint):
+                        message.ClientId = reader.ReadUInt64();
+                        break;
+                    case (17, WireType.Varint):
+                        message.IsResuming = reader.ReadBool();
                         break;
                     default:
                         reader.Skip(wireType);
@@ -2053,6 +2059,11 @@ namespace Marchland.Protocol
             {
                 writer.WriteTag(8, WireType.Varint);
                 writer.WriteUInt32(message.Revision);
+            }
+            if (message.MaxMessageBytes != default)
+            {
+                writer.WriteTag(9, WireType.Varint);
+                writer.WriteUInt32(message.MaxMessageBytes);
             }
         }
 

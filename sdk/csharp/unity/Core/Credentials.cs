@@ -1,5 +1,7 @@
 #nullable enable
 
+using System;
+using System.IO;
 using System.Security.Cryptography;
 using Marchland.Protocol;
 
@@ -11,15 +13,15 @@ namespace Marchland
         private const int SecretBytes = 16;
 
         private readonly ISecretStore store;
-        private readonly string storeKey;
-        private bool isGuest;
+        private readonly string host;
 
-        /// <summary>
-        /// A guest's secret is made and stored here, so a first connection that drops cannot lose it.
-        /// </summary>
-        public Credentials(string url, JoinOptions options, ISecretStore store)
+        /// <summary>Whether the options have no secret, password or token, so the secret is the store's.</summary>
+        private readonly bool usesStore;
+
+        public Credentials(string host, JoinOptions options, ISecretStore store, ulong clientId)
         {
             this.store = store;
+            this.host = host;
             Hello = new Hello
             {
                 Version = Link.ProtocolVersion,
@@ -36,35 +38,52 @@ namespace Marchland
                 WantsCatalog = true,
                 WantsTerrain = true,
                 WantsTicks = true,
+                ClientId = clientId,
             };
             Hello.Appearance.SetAll(options.Appearance);
-            storeKey = $"{url} {Hello.Name.ToLowerInvariant()}";
-            if (Hello.Secret.Length == 0 && Hello.Password.Length == 0 && Hello.Token.Length == 0)
-            {
-                Hello.Secret = store.Load(storeKey) ?? StoreNewSecret();
-            }
+            HasToken = Hello.Token.Length > 0;
+            usesStore = Hello.Secret.Length == 0 && Hello.Password.Length == 0 && !HasToken;
         }
 
         public Hello Hello { get; }
 
-        /// <summary>The store is the game's code, so it is called through <paramref name="queue"/>.</summary>
-        public void HandleAccount(Account account, EventQueue queue)
+        /// <summary>Whether the session began with a token.</summary>
+        public bool HasToken { get; }
+
+        /// <summary>
+        /// Reads a guest's secret, or makes and stores one so that a first connection that drops cannot lose it.
+        /// </summary>
+        public Result LoadGuestSecret()
         {
-            bool wasGuest = isGuest;
-            isGuest = account.Kind == AccountKind.Guest;
+            if (!usesStore)
+            {
+                return Result.Success;
+            }
+            try
+            {
+                Hello.Secret = GetOrAdd(Hello.Name, NewSecret());
+                return Result.Success;
+            }
+            catch (Exception error)
+            {
+                // The store may be the game's own, and throw anything.
+                return Result.SecretStoreFailed(error);
+            }
+        }
+
+        public void HandleAccount(Account account, ClientEvents events)
+        {
             if (account.Secret.Length > 0)
             {
                 Hello.Secret = account.Secret;
                 Hello.Password = "";
                 Hello.SignUp = false;
             }
-            if (isGuest && account.Secret.Length > 0)
+            if (usesStore && account.Kind == AccountKind.Guest)
             {
-                queue.Enqueue(() => store.Save(storeKey, account.Secret));
-            }
-            else if (wasGuest && !isGuest)
-            {
-                queue.Enqueue(() => store.Remove(storeKey));
+                // The store is the game's code, so it is called through the queue.
+                string secret = Hello.Secret;
+                events.Queue.Enqueue(() => StoreForCharacters(account, secret, events));
             }
         }
 
@@ -74,14 +93,43 @@ namespace Marchland
             Hello.Lobby = false;
         }
 
-        private string StoreNewSecret()
+        private static string NewSecret()
         {
             byte[] bytes = new byte[SecretBytes];
             using var random = RandomNumberGenerator.Create();
             random.GetBytes(bytes);
-            string secret = Hex.Encode(bytes);
-            store.Save(storeKey, secret);
-            return secret;
+            return Hex.Encode(bytes);
+        }
+
+        private void StoreForCharacters(Account account, string secret, ClientEvents events)
+        {
+            foreach (Character character in account.Characters)
+            {
+                try
+                {
+                    GetOrAdd(character.Name, secret);
+                }
+                catch (Exception error)
+                {
+                    events.RaiseRefused(Result.SecretStoreFailed(error));
+                }
+            }
+        }
+
+        /// <summary>
+        /// Returns the secret stored for a name, or else stores this one. No entry is ever replaced, since another
+        /// world on the host may depend on it.
+        /// </summary>
+        private string GetOrAdd(string name, string secret)
+        {
+            string key = $"{host}/{name}".ToLowerInvariant();
+            string? stored = store.Get(key);
+            if (stored == null)
+            {
+                store.Set(key, secret);
+                return secret;
+            }
+            return stored.Length > 0 ? stored : throw new InvalidDataException($"the entry for {key} is empty");
         }
     }
 }

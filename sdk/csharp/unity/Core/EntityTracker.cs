@@ -65,9 +65,9 @@ namespace Marchland
             {
                 ApplyUpdate(InSlot(update.Slot), update);
             }
-            foreach (Event happening in frame.Events)
+            foreach (Event entityEvent in frame.Events)
             {
-                RaiseEvent(InSlot(happening.Slot), happening);
+                RaiseEvent(InSlot(entityEvent.Slot), entityEvent);
             }
         }
 
@@ -108,7 +108,7 @@ namespace Marchland
         }
 
         /// <summary>Stands an entity at a position, in place of its queue of poses.</summary>
-        public void Hold(Entity entity, Vector3 position, float heading) =>
+        public void PlaceAt(Entity entity, Vector3 position, float heading) =>
             Place(entity, new TimedPose(view.TickTimeMs, position, heading, hasCourse: false));
 
         private static Vector3 PositionOf(Pose pose) => new(pose.X / UnitsPerM, pose.Y / UnitsPerM, pose.Z / UnitsPerM);
@@ -116,7 +116,7 @@ namespace Marchland
         private static uint NextNumber(List<uint> steps, ref int index) =>
             index < steps.Count ? steps[index++] : throw new InvalidDataException("the steps end inside a record");
 
-        private static bool Continues(Entity old, Protocol.Entity state) => state.IsPlayer
+        private static bool IsSame(Entity old, Protocol.Entity state) => state.IsPlayer
             ? old.IsPlayer && old.Name == state.Name
             : !old.IsPlayer && old.Id == state.Id && old.Template == state.Template;
 
@@ -179,14 +179,19 @@ namespace Marchland
         private void Announce(List<Protocol.Entity> states)
         {
             // All the old ids are given up first, since after a restart one entity's new id can be another's old one.
-            List<Entity?> continued = states.ConvertAll(state => TakeStale(stale.Find(old => Continues(old, state))));
+            var reused = new List<Entity?>(states.Count);
+            foreach (Protocol.Entity state in states)
+            {
+                Entity? same = stale.Find(old => IsSame(old, state));
+                reused.Add(TakeStale(same));
+            }
             for (int index = 0; index < states.Count && mayHaveRestarted; index++)
             {
-                continued[index] ??= TakeStale(NearestStaleLike(states[index]));
+                reused[index] ??= TakeStale(NearestStaleLike(states[index]));
             }
             for (int index = 0; index < states.Count; index++)
             {
-                Announce(states[index], continued[index]);
+                Announce(states[index], reused[index]);
             }
         }
 
@@ -209,7 +214,7 @@ namespace Marchland
             return entity;
         }
 
-        private void Announce(Protocol.Entity state, Entity? continued)
+        private void Announce(Protocol.Entity state, Entity? reused)
         {
             if (byId.TryGetValue(state.Id, out Entity other))
             {
@@ -219,7 +224,7 @@ namespace Marchland
                 }
                 Remove(other);
             }
-            Entity entity = continued ?? new Entity(state, clock);
+            Entity entity = reused ?? new Entity(state, clock);
             if (!bySlot.TryAdd(state.Slot, entity))
             {
                 throw new InvalidDataException($"two entities are in slot {state.Slot}");
@@ -235,7 +240,7 @@ namespace Marchland
             Place(entity, SetPose(entity, state.Pose));
             TrackObstacle(entity);
 
-            if (continued == null)
+            if (reused == null)
             {
                 events.RaiseEntityEntered(entity);
                 SetProperties(entity, state.Properties, raisesEvents: false);
@@ -304,9 +309,9 @@ namespace Marchland
             }
         }
 
-        private void RaiseEvent(Entity entity, Event happening)
+        private void RaiseEvent(Entity entity, Event entityEvent)
         {
-            switch (happening)
+            switch (entityEvent)
             {
                 case { Animation: { } animation }:
                     events.RaiseEntityAnimated(entity, animation);

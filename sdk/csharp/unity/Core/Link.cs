@@ -32,6 +32,12 @@ namespace Marchland
         private TaskCompletionSource<Result>? login;
 
         private bool isHelloSent;
+
+        /// <summary>Whether a Hello or a Play is unanswered. The server reads no pings meanwhile.</summary>
+        private bool isAwaitingAnswer;
+
+        /// <summary>The server's limit on one message, or 0 if it has named none.</summary>
+        private uint maxMessageBytes;
         private double pingIntervalMs;
         private double nextPingMs;
         private double silenceDeadlineMs;
@@ -66,17 +72,23 @@ namespace Marchland
         {
             if (session != null)
             {
-                return events.Queue.Answer(Result.Failure(Reasons.AlreadyConnected, "Leave before joining again."));
+                return events.Queue.Answer(Result.Failure(Reasons.AlreadyConnected, "leave before joining again"));
             }
             try
             {
-                session = new Session(url, options, store);
-                Connect(session, nowMs);
+                ulong clientId = (ulong)random.Next() + 1;
+                var joining = new Session(url, options, store, clientId);
+                Result loaded = joining.Credentials.LoadGuestSecret();
+                if (!loaded.Ok)
+                {
+                    return events.Queue.Answer(loaded);
+                }
+                Connect(joining, nowMs);
+                session = joining;
             }
-            catch (Exception error) when (error is ArgumentException or IOException or UnauthorizedAccessException)
+            catch (ArgumentException error)
             {
-                session = null;
-                return events.Queue.Answer(Result.Invalid(error.Message));
+                return events.Queue.Answer(Result.Invalid(Result.DetailOf(error)));
             }
             Secret = session.Credentials.Hello.Secret;
             Token = session.Credentials.Hello.Token;
@@ -93,10 +105,14 @@ namespace Marchland
             }
             if (State == ClientState.Playing || login != null)
             {
-                return events.Queue.Answer(Result.Failure(Reasons.AlreadyOnline, "A character has been chosen."));
+                return events.Queue.Answer(Result.Failure(Reasons.AlreadyConnected, "a character has been chosen"));
             }
-            Send(new ClientMessage { Play = play });
-            loginDeadlineMs = nowMs + LoginTimeoutMs;
+            var message = new ClientMessage { Play = play };
+            if (CheckSize(message) is { } tooLong)
+            {
+                return events.Queue.Answer(tooLong);
+            }
+            SendLogin(message, nowMs);
             login = new TaskCompletionSource<Result>();
             return login.Task;
         }
@@ -107,9 +123,14 @@ namespace Marchland
             {
                 return;
             }
-            Send(new ClientMessage { LogOut = true });
-            CompleteLogin(Result.Failure(Reasons.ConnectionFailed, "The game left before the login was over."));
+            if (transport != null && isHelloSent)
+            {
+                Send(new ClientMessage { LogOut = true });
+                // The program may be about to exit, which would stop the transport before it had sent the logout.
+                transport.Flush();
+            }
             EndSession();
+            ResolveLoginTask(Result.Failure(Reasons.Cancelled, "the game left before the login was over"));
         }
 
         /// <summary>Sends a message, unless there is no connection on which the login has begun.</summary>
@@ -117,10 +138,17 @@ namespace Marchland
         {
             if (transport != null && isHelloSent)
             {
-                writer.Clear();
-                Codec.WriteClientMessage(writer, message);
-                transport.Send(writer.Written);
+                transport.Send(Encode(message));
             }
+        }
+
+        /// <summary>The failure for a message so long that the server would end the connection, or null.</summary>
+        public Result? CheckSize(ClientMessage message)
+        {
+            int bytes = Encode(message).Count;
+            return maxMessageBytes > 0 && bytes > maxMessageBytes
+                ? Result.Failure(Reasons.TooLong, $"the request has {bytes} bytes, and the limit is {maxMessageBytes}")
+                : null;
         }
 
         /// <summary>Reads the next frame into <paramref name="frame"/>, or notices that no more will come.</summary>
@@ -149,7 +177,7 @@ namespace Marchland
         /// <summary>
         /// Does whatever is due. Call it after receiving, so that the game's own stall is no timeout.
         /// </summary>
-        public void Update(double nowMs)
+        public void UpdateTimers(double nowMs)
         {
             if (session == null)
             {
@@ -165,18 +193,21 @@ namespace Marchland
             }
             else if (nowMs >= silenceDeadlineMs)
             {
-                TimeOut("The server has not answered for 10 s.");
+                TimeOut("the server has not answered for 10 s");
             }
             else if (nowMs >= loginDeadlineMs)
             {
-                TimeOut("The login has taken 60 s.");
+                TimeOut("the login has taken 60 s");
             }
             else if (nowMs >= nextPingMs)
             {
                 // The Pong repeats the number, so nothing need be remembered about each ping.
                 Send(new ClientMessage { Ping = (ulong)(long)nowMs });
                 nextPingMs = nowMs + pingIntervalMs;
-                silenceDeadlineMs = Math.Min(silenceDeadlineMs, nowMs + SilenceTimeoutMs);
+                if (!isAwaitingAnswer)
+                {
+                    silenceDeadlineMs = Math.Min(silenceDeadlineMs, nowMs + SilenceTimeoutMs);
+                }
             }
         }
 
@@ -188,9 +219,11 @@ namespace Marchland
                     HandleAccount(session!.Credentials, account);
                     break;
                 case { Accepted: { } accepted }:
+                    isAwaitingAnswer = false;
                     session!.Credentials.HandleAccepted(accepted);
                     break;
                 case { LoginRefused: { } refused }:
+                    isAwaitingAnswer = false;
                     HandleLoginRefused(refused);
                     break;
                 case { Entered: { IdleTimeoutS: > 0 } entered }:
@@ -207,12 +240,12 @@ namespace Marchland
         }
 
         /// <summary>Ends a login or a resume, since the client has reached the lobby or the world.</summary>
-        public void FinishLogin(ClientState state)
+        public void CompleteLogin(ClientState state)
         {
             loginDeadlineMs = Never;
             retryWaitMs = FirstRetryMs;
             SetState(state);
-            CompleteLogin(Result.Success);
+            ResolveLoginTask(Result.Success);
         }
 
         /// <summary>Ends the connection. The session resumes, unless that is final or the first login.</summary>
@@ -221,20 +254,21 @@ namespace Marchland
             if (State == ClientState.Connecting)
             {
                 EndSession();
-                CompleteLogin(cause);
+                ResolveLoginTask(cause);
             }
             else if (isFinal)
             {
                 EndSession();
                 events.RaiseDisconnected(cause);
-                CompleteLogin(cause);
+                ResolveLoginTask(cause);
             }
             else
             {
-                EndConnection();
+                session!.Credentials.Hello.IsResuming = true;
                 retryAtMs = Never;
                 SetState(ClientState.Resuming);
-                CompleteLogin(Result.CutOff());
+                EndConnection();
+                ResolveLoginTask(Result.OutcomeUnknown());
             }
         }
 
@@ -267,27 +301,47 @@ namespace Marchland
         private void SendHello(Session current, double nowMs)
         {
             isHelloSent = true;
-            current.Credentials.Hello.Token = Token;
-            Send(new ClientMessage { Hello = current.Credentials.Hello });
+            if (current.Credentials.HasToken)
+            {
+                current.Credentials.Hello.Token = Token;
+            }
+            SendLogin(new ClientMessage { Hello = current.Credentials.Hello }, nowMs);
             nextPingMs = nowMs + pingIntervalMs;
-            silenceDeadlineMs = nowMs + SilenceTimeoutMs;
+        }
+
+        /// <summary>Sends a Hello or a Play. Only the login's time limit applies until the answer.</summary>
+        private void SendLogin(ClientMessage message, double nowMs)
+        {
+            Send(message);
+            isAwaitingAnswer = true;
+            silenceDeadlineMs = Never;
             loginDeadlineMs = nowMs + LoginTimeoutMs;
+        }
+
+        /// <summary>The bytes are valid until the next call.</summary>
+        private ArraySegment<byte> Encode(ClientMessage message)
+        {
+            writer.Clear();
+            Codec.WriteClientMessage(writer, message);
+            return writer.Written;
         }
 
         private void HandleAccount(Credentials credentials, Account account)
         {
-            credentials.HandleAccount(account, events.Queue);
+            credentials.HandleAccount(account, events);
+            maxMessageBytes = account.MaxMessageBytes;
             Secret = credentials.Hello.Secret;
             if (account.Revision < ProtocolRevision)
             {
-                string detail = $"The server has revision {account.Revision} of the protocol, and the game needs " +
-                    $"revision {ProtocolRevision}. Upgrade the server.";
+                string detail = $"the server has revision {account.Revision} of the protocol, and the game needs " +
+                    $"revision {ProtocolRevision}, so upgrade the server";
                 Send(new ClientMessage { LogOut = true });
                 Close(Result.Failure(Reasons.ServerTooOld, detail), isFinal: true);
             }
             else if (credentials.Hello.Lobby && State != ClientState.Lobby)
             {
-                FinishLogin(ClientState.Lobby);
+                isAwaitingAnswer = false;
+                CompleteLogin(ClientState.Lobby);
             }
         }
 
@@ -298,12 +352,12 @@ namespace Marchland
             if (State == ClientState.Lobby)
             {
                 loginDeadlineMs = Never;
-                CompleteLogin(result);
+                ResolveLoginTask(result);
                 return;
             }
-            bool mayPass = refused.Reason
+            bool isRetryable = refused.Reason
                 is LoginRefusedReason.Unavailable or LoginRefusedReason.Limit or LoginRefusedReason.AlreadyOnline;
-            Close(result, isFinal: !mayPass);
+            Close(result, isFinal: !isRetryable);
         }
 
         private void HandleGoodbye(Goodbye goodbye)
@@ -311,8 +365,8 @@ namespace Marchland
             if (goodbye.Reason == GoodbyeReason.Version)
             {
                 bool isClientOlder = goodbye.Version > ProtocolVersion;
-                string detail = $"The server has version {goodbye.Version} of the protocol, and the game has version " +
-                    $"{ProtocolVersion}. Upgrade the {(isClientOlder ? "game" : "server")}.";
+                string detail = $"the server has version {goodbye.Version} of the protocol, and the game has version " +
+                    $"{ProtocolVersion}, so upgrade the {(isClientOlder ? "game" : "server")}";
                 string reason = isClientOlder ? Reasons.ClientTooOld : Reasons.ServerTooOld;
                 Close(Result.Failure(reason, detail), isFinal: true);
                 return;
@@ -321,6 +375,7 @@ namespace Marchland
             Close(Result.Failure(Codec.NameOf(goodbye.Reason), goodbye.Detail), isFinal);
         }
 
+        /// <summary>Call it after SetState, so that the game learns the state before its requests fail.</summary>
         private void EndConnection()
         {
             transport?.Dispose();
@@ -330,13 +385,14 @@ namespace Marchland
 
         private void EndSession()
         {
-            EndConnection();
             session = null;
+            RoundTripMs = 0;
             SessionEnded?.Invoke();
             SetState(ClientState.Disconnected);
+            EndConnection();
         }
 
-        private void CompleteLogin(Result result)
+        private void ResolveLoginTask(Result result)
         {
             if (login != null)
             {

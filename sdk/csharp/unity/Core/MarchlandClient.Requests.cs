@@ -14,15 +14,17 @@ namespace Marchland
         private const int MaxAnimationId = 255;
 
         /// <summary>Runs along a route that the server finds. It completes when the run begins.</summary>
-        public Task<Result> GoTo(Vector3 position) => StopAndSend(new() { GoTo = position });
+        public Task<Result> GoTo(Vector3 position) => RejectNonFinite(position) ?? Send(new() { GoTo = position });
 
         /// <summary>Faces a heading, in degrees.</summary>
-        public Task<Result> Turn(float heading) => Send(new() { Turn = heading });
+        public Task<Result> Turn(float heading) =>
+            RejectNonFinite(heading, nameof(heading)) ?? Send(new() { Turn = heading });
 
         /// <summary>Shows everyone an animation, whose id is from 0 to 255. Its meaning is the game's own.</summary>
-        public Task<Result> Animate(int id, float value) => id is < 0 or > MaxAnimationId
-            ? Reject($"An animation's id is from 0 to {MaxAnimationId}, and this one is {id}.")
-            : Send(new() { Animate = new Animation { Id = (uint)id, Value = value } });
+        public Task<Result> Animate(int id, float value = 0) => id is < 0 or > MaxAnimationId
+            ? Reject($"an animation's id is from 0 to {MaxAnimationId}, and this one is {id}")
+            : RejectNonFinite(value, nameof(value))
+                ?? Send(new() { Animate = new Animation { Id = (uint)id, Value = value } });
 
         /// <summary>Selects a target. 0 clears it.</summary>
         public Task<Result> Select(int entityId) => Send(new() { Target = entityId });
@@ -35,13 +37,12 @@ namespace Marchland
         /// <summary>Uses one of the sheet's abilities on a point of the ground.</summary>
         public Task<Result> ActAt(string abilityId, Vector3 position) =>
             RejectEmpty(abilityId, nameof(abilityId))
+            ?? RejectNonFinite(position)
             ?? Send(new() { Act = new Order { Ability = abilityId, Point = position } });
 
-        /// <summary>
-        /// Stops the player, and repeats the primary attack. Without a target, it is the selected one.
-        /// </summary>
+        /// <summary>Repeats the primary attack. Without a target, it is for the selected one.</summary>
         public Task<Result> AutoAttack(int targetId = 0) =>
-            StopAndSend(new() { AutoAttack = new Order { Target = targetId } });
+            Send(new() { AutoAttack = new Order { Target = targetId } });
 
         /// <summary>Ends an auto-attack.</summary>
         public Task<Result> StopAttack() => Send(new() { StopAttack = true });
@@ -49,7 +50,7 @@ namespace Marchland
         /// <summary>Brings a dead player back to life.</summary>
         public Task<Result> Respawn() => Send(new() { Respawn = true });
 
-        /// <summary>Tells the pet to follow, stay, attack a target or leave.</summary>
+        /// <summary>Gives the pet one of the orders Follow, Stay, Attack and Dismiss.</summary>
         public Task<Result> OrderPet(PetOrderKind order, int targetId = 0) =>
             Send(new() { PetOrder = new PetOrder { Kind = order, Target = targetId } });
 
@@ -172,7 +173,7 @@ namespace Marchland
             }
             catch (FormatException error)
             {
-                return Reject(error.Message);
+                return Reject(Result.DetailOf(error));
             }
             return RejectNull(name, nameof(name)) ?? Send(new() { Custom = new Custom { Name = name, Json = json } });
         }
@@ -200,38 +201,41 @@ namespace Marchland
             RejectNull(text, nameof(text))
             ?? Send(new() { Chat = new Chat { Channel = channel, To = to, Text = text } });
 
-        /// <summary>
-        /// Sends a request that takes over from the steering. An input that came later would undo it.
-        /// </summary>
-        private Task<Result> StopAndSend(ClientMessage message)
-        {
-            Predictor.Stop();
-            return Send(message);
-        }
-
         private Task<Result> Send(ClientMessage message)
         {
             if (State is not (ClientState.Lobby or ClientState.Playing))
             {
                 return Queue.Answer(Result.NotConnected());
             }
+            message.RequestId = Requests.NextId;
+            if (link.CheckSize(message) is { } tooLong)
+            {
+                return Queue.Answer(tooLong);
+            }
             Predictor.Flush();
-            Task<Result> answer = Requests.Begin(ref message);
             link.Send(message);
-            return answer;
+            return Requests.Begin(message);
         }
 
         private Task<Result> Reject(string detail) => Queue.Answer(Result.Invalid(detail));
 
         private Task<Result>? RejectNull(string? text, string parameter) =>
-            text == null ? Reject($"The argument {parameter} is null.") : null;
+            text == null ? Reject($"the argument {parameter} is null") : null;
 
         private Task<Result>? RejectEmpty(string? text, string parameter) =>
-            string.IsNullOrEmpty(text) ? Reject($"The argument {parameter} is empty.") : null;
+            string.IsNullOrEmpty(text) ? Reject($"the argument {parameter} is empty") : null;
+
+        private Task<Result>? RejectNonFinite(float number, string parameter) =>
+            float.IsFinite(number) ? null : Reject($"the argument {parameter} is {number}, and must be finite");
+
+        private Task<Result>? RejectNonFinite(Vector3 position) =>
+            RejectNonFinite(position.X, "position.X")
+            ?? RejectNonFinite(position.Y, "position.Y")
+            ?? RejectNonFinite(position.Z, "position.Z");
 
         /// <summary>The server ends a connection that names a stack by anything but a UUID.</summary>
         private Task<Result>? RejectStackId(string? id) => id?.Length == 36 && Guid.TryParseExact(id, "D", out _)
             ? null
-            : Reject($"\"{id}\" is not the id of a stack. Use the Id of one of the bag's Stacks.");
+            : Reject($"\"{id}\" is not the id of a stack, so use the Id of one of the bag's Stacks");
     }
 }

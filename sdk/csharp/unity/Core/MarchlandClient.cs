@@ -46,7 +46,10 @@ namespace Marchland
         /// <summary>What logs this account in again, as <see cref="JoinOptions.Secret"/>. Never log it.</summary>
         public string Secret => link.Secret;
 
-        /// <summary>The token that a resume logs in with. Replace it before it expires.</summary>
+        /// <summary>
+        /// The token that a resume logs in with. Replace it before it expires. A session that began without a token
+        /// ignores it.
+        /// </summary>
         public string Token
         {
             get => link.Token;
@@ -101,7 +104,7 @@ namespace Marchland
         /// <summary>The world's clock, as of the last <see cref="Update"/>.</summary>
         public double ClockMs => clock.ClockMs;
 
-        /// <summary>The time that the last ping took.</summary>
+        /// <summary>The time that the last ping took, or 0 outside a session.</summary>
         public double RoundTripMs => link.RoundTripMs;
 
         internal Requests Requests { get; }
@@ -143,19 +146,18 @@ namespace Marchland
         /// <param name="direction">
         /// The way to go. Shorter than 1 is slower, zero stands still, and Y is ignored.
         /// </param>
-        /// <param name="delta">The frame's time in seconds.</param>
+        /// <param name="delta">The frame's time in seconds, kept from 0 to 0.25.</param>
         /// <param name="heading">
         /// The way to face while moving, in degrees. Without it, that is the way of travel.
         /// </param>
-        /// <exception cref="ArgumentException">A number is not finite, or the time is negative.</exception>
+        /// <exception cref="ArgumentException">A number is not finite.</exception>
         public void Move(Vector3 direction, float delta, float? heading = null)
         {
             direction.Y = 0;
             float length = direction.Length();
-            if (!float.IsFinite(length) || !float.IsFinite(delta) || delta < 0 || !float.IsFinite(heading ?? 0))
+            if (!float.IsFinite(length) || !float.IsFinite(delta) || !float.IsFinite(heading ?? 0))
             {
-                throw new ArgumentException(
-                    $"Move needs finite numbers and no negative delta, and has {direction}, {delta} and {heading}.");
+                throw new ArgumentException($"Move needs finite numbers, and has {direction}, {delta} and {heading}.");
             }
             if (State == ClientState.Playing && Me is { } me)
             {
@@ -187,7 +189,7 @@ namespace Marchland
                 {
                     Queue.Dispatch();
                 }
-                link.Update(nowMs);
+                link.UpdateTimers(nowMs);
                 view.Entities.Update(elapsedMs);
                 Predictor.Update(nowMs, elapsedMs);
                 Queue.Dispatch();
@@ -255,13 +257,13 @@ namespace Marchland
             }
             if (State != ClientState.Playing && view.IsComplete)
             {
-                link.FinishLogin(ClientState.Playing);
+                link.CompleteLogin(ClientState.Playing);
             }
         }
 
         private void HandleConnectionEnded()
         {
-            Requests.CutOff();
+            Requests.FailPending();
             Predictor.Suspend();
             view.Entities.Suspend();
         }

@@ -10,7 +10,7 @@ namespace Marchland
     internal sealed class Requests
     {
         private readonly ClientEvents events;
-        private readonly SortedDictionary<uint, TaskCompletionSource<Result>> waiting = new();
+        private readonly SortedDictionary<uint, TaskCompletionSource<Result>> pending = new();
 
         /// <summary>
         /// The unanswered offers and cancellations. Their <c>done</c> is for a trade, and makes none.
@@ -22,22 +22,22 @@ namespace Marchland
             this.events = events;
         }
 
-        /// <summary>
-        /// The last id used. It outlives connections, since an old request's answer can come on a new one.
-        /// </summary>
+        /// <summary>The last id used.</summary>
         public uint LastId { get; set; }
 
-        /// <summary>Gives the message an id, and returns the task that its answer will complete.</summary>
-        public Task<Result> Begin(ref ClientMessage message)
+        /// <summary>The id for the next request. 0 is skipped, since it stands for no request.</summary>
+        public uint NextId => LastId == uint.MaxValue ? 1 : LastId + 1;
+
+        /// <summary>Takes a message that has <see cref="NextId"/>, and returns the task for its answer.</summary>
+        public Task<Result> Begin(in ClientMessage message)
         {
-            LastId = LastId == uint.MaxValue ? 1 : LastId + 1;
-            message.RequestId = LastId;
+            LastId = message.RequestId;
             if (message.Offer != null || message.CancelTrade != null)
             {
                 tradeChanges.Add(LastId);
             }
             var task = new TaskCompletionSource<Result>();
-            waiting[LastId] = task;
+            pending[LastId] = task;
             return task.Task;
         }
 
@@ -62,19 +62,20 @@ namespace Marchland
             }
         }
 
-        /// <summary>Completes all the requests that are waiting, since their connection has ended.</summary>
-        public void CutOff()
+        /// <summary>Fails all the pending requests, since their connection has ended.</summary>
+        public void FailPending()
         {
-            foreach (TaskCompletionSource<Result> task in waiting.Values)
+            foreach (TaskCompletionSource<Result> task in pending.Values)
             {
-                events.Queue.Complete(task, Result.CutOff());
+                events.Queue.Complete(task, Result.OutcomeUnknown());
             }
-            waiting.Clear();
+            pending.Clear();
+            tradeChanges.Clear();
         }
 
         private bool TryComplete(uint id, Result result)
         {
-            if (!waiting.Remove(id, out TaskCompletionSource<Result> task))
+            if (!pending.Remove(id, out TaskCompletionSource<Result> task))
             {
                 return false;
             }

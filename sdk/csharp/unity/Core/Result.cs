@@ -1,5 +1,7 @@
 #nullable enable
 
+using System;
+
 namespace Marchland
 {
     /// <summary>How a request or a session ended.</summary>
@@ -30,13 +32,24 @@ namespace Marchland
         public override string ToString() => Ok ? "ok" : $"{Reason}: {Detail}";
 
         internal static Result Unreadable(string cause) =>
-            Failure(Reasons.Malformed, $"The server sent something that cannot be read: {cause}");
+            Failure(Reasons.Malformed, $"the server sent something that cannot be read: {cause}");
 
         internal static Result Invalid(string detail) => Failure(Reasons.InvalidArgument, detail);
 
-        internal static Result NotConnected() => Failure(Reasons.NotConnected, "There is no connection to the server.");
+        internal static Result NotConnected() => Failure(Reasons.NotConnected, "there is no connection to the server");
 
-        internal static Result CutOff() =>
-            Failure(Reasons.OutcomeUnknown, "The connection ended before the server had answered.");
+        internal static Result OutcomeUnknown() =>
+            Failure(Reasons.OutcomeUnknown, "the connection ended before the server had answered");
+
+        internal static Result SecretStoreFailed(Exception error) =>
+            Failure(Reasons.SecretStoreFailed, $"the guest's secret cannot be read or stored: {DetailOf(error)}");
+
+        /// <summary>An exception's message in the form of a detail: in lower case, with no full stop.</summary>
+        internal static string DetailOf(Exception error)
+        {
+            string text = error.Message.TrimEnd().TrimEnd('.');
+            bool beginsWithAcronym = text.Length > 1 && char.IsUpper(text[1]);
+            return text.Length == 0 || beginsWithAcronym ? text : char.ToLowerInvariant(text[0]) + text[1..];
+        }
     }
 }

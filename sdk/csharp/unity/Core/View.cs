@@ -17,7 +17,7 @@ namespace Marchland
         private readonly ClientEvents events;
         private readonly ServerClock clock;
         private Catalog partialCatalog = new();
-        private bool isCatalogWhole;
+        private bool isCatalogComplete;
 
         public View(ClientEvents events, ServerClock clock)
         {
@@ -65,7 +65,7 @@ namespace Marchland
         public double TickTimeMs => (double)Tick * World.TickMs;
 
         /// <summary>Whether the player's own entity and the whole catalog have come on this connection.</summary>
-        public bool IsComplete => Entities.IsMeAnnounced && isCatalogWhole;
+        public bool IsComplete => Entities.IsMeAnnounced && isCatalogComplete;
 
         public static JsonValue? ParseJson(string json, string subject)
         {
@@ -75,7 +75,7 @@ namespace Marchland
             }
             catch (FormatException error)
             {
-                throw new InvalidDataException($"{subject} is not JSON: {error.Message}", error);
+                throw new InvalidDataException($"{subject} is not JSON: {Result.DetailOf(error)}", error);
             }
         }
 
@@ -106,7 +106,7 @@ namespace Marchland
             World = new Entered();
             Tick = 0;
             clock.Clear();
-            ClearUnrepeated();
+            ClearOptionalState();
             if (Account.Kind != AccountKind.Unspecified)
             {
                 HandlePrivateState(new Notice { Account = new Account() });
@@ -127,9 +127,9 @@ namespace Marchland
         }
 
         /// <summary>Empties the parts that the server sends after a login only if they are not empty.</summary>
-        private void ClearUnrepeated()
+        private void ClearOptionalState()
         {
-            isCatalogWhole = false;
+            isCatalogComplete = false;
             if (Trade.With != 0 || Trade.Suitors.Count > 0)
             {
                 HandlePrivateState(new Notice { Trading = new Trading() });
@@ -166,7 +166,7 @@ namespace Marchland
             switch (notice)
             {
                 case { Accepted: { } }:
-                    ClearUnrepeated();
+                    ClearOptionalState();
                     break;
                 case { Entered: { } entered }:
                     Enter(entered);
@@ -286,7 +286,7 @@ namespace Marchland
             if (Me is { } me)
             {
                 me.ServerPosition = position;
-                Entities.Hold(me, position, me.Heading);
+                Entities.PlaceAt(me, position, me.Heading);
             }
         }
 
@@ -306,7 +306,7 @@ namespace Marchland
             if (part.IsLast)
             {
                 Catalog = partialCatalog;
-                isCatalogWhole = true;
+                isCatalogComplete = true;
                 events.RaiseCatalogChanged();
             }
         }

@@ -10,21 +10,14 @@ namespace Marchland
         private const string Prefix = "marchland.secret ";
 
         /// <inheritdoc/>
-        public string? Load(string key) =>
+        public string? Get(string key) =>
             PlayerPrefs.HasKey(Prefix + key) ? PlayerPrefs.GetString(Prefix + key) : null;
 
         /// <inheritdoc/>
-        public void Save(string key, string secret)
+        public void Set(string key, string secret)
         {
             PlayerPrefs.SetString(Prefix + key, secret);
             // Unity otherwise writes only when the game quits, so a crash would lose the account.
-            PlayerPrefs.Save();
-        }
-
-        /// <inheritdoc/>
-        public void Remove(string key)
-        {
-            PlayerPrefs.DeleteKey(Prefix + key);
             PlayerPrefs.Save();
         }
     }

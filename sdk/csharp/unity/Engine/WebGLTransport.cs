@@ -22,13 +22,13 @@ namespace Marchland
         {
             if (url.Scheme is not ("ws" or "wss"))
             {
-                throw new ArgumentException($"A browser cannot use {url.Scheme}://. Use ws:// or wss://.");
+                throw new ArgumentException($"a browser cannot use {url.Scheme}://, only ws:// or wss://");
             }
             this.url = url;
             socket = MarchlandOpen(Encoding.UTF8.GetBytes(url.AbsoluteUri + "\0"));
             if (socket == 0)
             {
-                throw new ArgumentException($"The browser refuses {url}. A page on https:// needs wss://.");
+                throw new ArgumentException($"the browser refuses {url} (a page on https:// needs wss://)");
             }
         }
 
@@ -46,8 +46,8 @@ namespace Marchland
         public Result? Failure => State switch
         {
             SocketState.Closed =>
-                Result.Failure("connection_failed", $"The connection to {url.Authority} was refused or lost."),
-            SocketState.Unreadable => Result.Failure("malformed", "The server sent text, or a message over 16 MiB."),
+                Result.Failure("connection_failed", $"the connection to {url.Authority} was refused or lost"),
+            SocketState.Unreadable => Result.Failure("malformed", "the server sent text, or a message over 16 MiB"),
             _ => null,
         };
 
@@ -55,6 +55,11 @@ namespace Marchland
 
         public void Send(ArraySegment<byte> message) =>
             MarchlandSend(socket, message.Array, message.Offset, message.Count);
+
+        public void Flush()
+        {
+            // A page cannot wait, and the browser has the bytes already.
+        }
 
         public bool TryReceive(out ArraySegment<byte> message)
         {

@@ -14,8 +14,8 @@ namespace Marchland
         public static float Normalize(float degrees) =>
             degrees is >= 0 and < 360 ? degrees : (degrees % 360 + 360) % 360;
 
-        /// <summary>The heading after a share of the shorter turn from one to another.</summary>
-        public static float Turn(float from, float to, float share) =>
-            from == to ? from : Normalize(from + (Normalize(to - from + 180) - 180) * share);
+        /// <summary>The heading after a fraction of the shorter turn from one to another.</summary>
+        public static float Turn(float from, float to, float fraction) =>
+            from == to ? from : Normalize(from + (Normalize(to - from + 180) - 180) * fraction);
     }
 }

@@ -158,12 +158,12 @@ namespace Marchland
 
         private void ShowBetween(in TimedPose from, in TimedPose to)
         {
-            float share = (float)((cursorMs - from.TimeMs) / (to.TimeMs - from.TimeMs));
+            float fraction = (float)((cursorMs - from.TimeMs) / (to.TimeMs - from.TimeMs));
             Position = new Vector3(
-                from.Position.X + (to.Position.X - from.Position.X) * share,
-                from.Position.Y + (to.Position.Y - from.Position.Y) * share,
-                from.Position.Z + (to.Position.Z - from.Position.Z) * share);
-            Heading = Headings.Turn(from.Heading, to.Heading, share);
+                from.Position.X + (to.Position.X - from.Position.X) * fraction,
+                from.Position.Y + (to.Position.Y - from.Position.Y) * fraction,
+                from.Position.Z + (to.Position.Z - from.Position.Z) * fraction);
+            Heading = Headings.Turn(from.Heading, to.Heading, fraction);
             IsMoving = to.Position.X != from.Position.X || to.Position.Z != from.Position.Z;
         }
     }

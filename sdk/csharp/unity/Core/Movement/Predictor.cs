@@ -14,10 +14,10 @@ namespace Marchland
         private const double StopAfterMs = 250;
         private const double MaxUnacknowledgedMs = 3000;
         private const float RoundingM = 0.02f;
-        private const double ErrorDecayMs = 100;
+        private const double SmoothingMs = 100;
 
-        /// <summary>An error below this is dropped, so that the player comes to rest exactly.</summary>
-        private const float NegligibleErrorM = 0.0005f;
+        /// <summary>A smoothing offset below this is dropped, so that the player comes to rest exactly.</summary>
+        private const float NegligibleOffsetM = 0.0005f;
 
         private readonly ClientEvents events;
         private readonly View view;
@@ -31,18 +31,18 @@ namespace Marchland
         private double lastMoveMs;
         private float heading;
 
-        /// <summary>The predicted position, with the open input.</summary>
+        /// <summary>The predicted position, with the pending input.</summary>
         private Vector3 position;
 
         /// <summary>The position that was predicted for the last acknowledged input.</summary>
         private Vector3 acknowledgedPosition;
 
         /// <summary>The position shown minus the predicted one. It takes up each jump, and then shrinks.</summary>
-        private Vector3 error;
+        private Vector3 smoothingOffset;
 
-        // The open input is the movement that has been shown and not yet sent.
-        private Vector3 openOffset;
-        private double openMs;
+        // The pending input is the movement that has been shown and not yet sent.
+        private Vector3 pendingOffset;
+        private double pendingMs;
 
         public Predictor(ClientEvents events, View view, Link link)
         {
@@ -55,7 +55,7 @@ namespace Marchland
         public uint LastNumber { get; set; }
 
         /// <summary>
-        /// Moves the player for one frame. <paramref name="direction"/> is level, and at most 1 long.
+        /// Moves the player for one frame. <paramref name="direction"/> is horizontal, and at most 1 long.
         /// </summary>
         public void Move(Entity me, Vector3 direction, double deltaMs, float? facing, double nowMs)
         {
@@ -73,7 +73,7 @@ namespace Marchland
             heading = facing is { } degrees ? Headings.Normalize(degrees) : Headings.Of(direction);
 
             double tickMs = view.World.TickMs;
-            double leftMs = Math.Min(deltaMs, MaxMoveMs);
+            double leftMs = Math.Clamp(deltaMs, 0, MaxMoveMs);
             while (leftMs > 0)
             {
                 if (UnacknowledgedMs() >= MaxUnacknowledgedMs)
@@ -82,8 +82,8 @@ namespace Marchland
                     break;
                 }
                 // The frame is cut where the input holds exactly one tick, so that observers see an even speed.
-                bool fillsInput = leftMs >= tickMs - openMs;
-                double partMs = fillsInput ? tickMs - openMs : leftMs;
+                bool fillsInput = leftMs >= tickMs - pendingMs;
+                double partMs = fillsInput ? tickMs - pendingMs : leftMs;
                 Step(direction * (float)(me.Build.RunSpeedMps * partMs / 1000), partMs);
                 leftMs -= partMs;
                 if (fillsInput)
@@ -98,7 +98,7 @@ namespace Marchland
         /// <summary>Sends any movement that has been shown, so that the server sees it before a request.</summary>
         public void Flush()
         {
-            if (openMs > 0)
+            if (pendingMs > 0)
             {
                 SendInput(stops: false);
             }
@@ -114,15 +114,15 @@ namespace Marchland
             }
         }
 
-        /// <summary>Drops all inputs and the error, as after a teleport.</summary>
+        /// <summary>Drops all inputs and the smoothing offset, as after a teleport.</summary>
         public void Reset()
         {
             isPredicting = false;
             isRunning = false;
             unacknowledged.Clear();
-            openOffset = Vector3.Zero;
-            openMs = 0;
-            error = Vector3.Zero;
+            pendingOffset = Vector3.Zero;
+            pendingMs = 0;
+            smoothingOffset = Vector3.Zero;
         }
 
         /// <summary>Drops all inputs and leaves the player where it is shown, since the connection has ended.</summary>
@@ -131,7 +131,7 @@ namespace Marchland
             Reset();
             if (view.Me is { } me)
             {
-                view.Entities.Hold(me, me.Position, me.Heading);
+                view.Entities.PlaceAt(me, me.Position, me.Heading);
             }
         }
 
@@ -150,7 +150,7 @@ namespace Marchland
             }
             Vector3 difference = me.ServerPosition - acknowledgedPosition;
             bool isOnOtherLayer = Math.Abs(difference.Y) > view.Map.CellM / 2;
-            if (Level(difference).Length() > RoundingM || isOnOtherLayer)
+            if (Horizontal(difference).Length() > RoundingM || isOnOtherLayer)
             {
                 Replay(me.ServerPosition);
             }
@@ -164,10 +164,10 @@ namespace Marchland
             {
                 Stop();
             }
-            error *= (float)Math.Exp(-elapsedMs / ErrorDecayMs);
-            if (error.Length() < NegligibleErrorM)
+            smoothingOffset *= (float)Math.Exp(-elapsedMs / SmoothingMs);
+            if (smoothingOffset.Length() < NegligibleOffsetM)
             {
-                error = Vector3.Zero;
+                smoothingOffset = Vector3.Zero;
             }
             if (view.Me is { } me)
             {
@@ -175,14 +175,14 @@ namespace Marchland
             }
         }
 
-        private static Vector3 Level(Vector3 vector) => new(vector.X, 0, vector.Z);
+        private static Vector3 Horizontal(Vector3 vector) => new(vector.X, 0, vector.Z);
 
         private void Start(Entity me)
         {
             isPredicting = true;
             position = me.ServerPosition;
             acknowledgedPosition = position;
-            error = me.Position - position;
+            smoothingOffset = me.Position - position;
         }
 
         /// <summary>Hands the player back to its interpolator, once the server has applied everything.</summary>
@@ -191,17 +191,18 @@ namespace Marchland
             if (!isRunning && unacknowledged.Count == 0)
             {
                 isPredicting = false;
-                error += position - me.ServerPosition;
-                view.Entities.Hold(me, me.ServerPosition, heading);
+                smoothingOffset += position - me.ServerPosition;
+                // The heading is the server's, since a Turn may have followed the last input.
+                view.Entities.PlaceAt(me, me.ServerPosition, me.State.Pose.Heading);
             }
         }
 
         private void Step(Vector3 offset, double durationMs)
         {
             Vector3 next = view.Terrain.Slide(position, offset);
-            error.Y += position.Y - next.Y;
-            openOffset += Level(next - position);
-            openMs += durationMs;
+            smoothingOffset.Y += position.Y - next.Y;
+            pendingOffset += Horizontal(next - position);
+            pendingMs += durationMs;
             position = next;
             isRunning = true;
         }
@@ -212,15 +213,15 @@ namespace Marchland
             var input = new MoveInput
             {
                 Number = LastNumber,
-                Offset = openOffset,
+                Offset = pendingOffset,
                 Heading = heading,
                 Stops = stops,
-                SeenTick = view.Tick,
+                LastReceivedTick = view.Tick,
             };
             link.Send(new ClientMessage { MoveInput = input });
-            unacknowledged.Add(new SentInput(LastNumber, openOffset, openMs, position));
-            openOffset = Vector3.Zero;
-            openMs = 0;
+            unacknowledged.Add(new SentInput(LastNumber, pendingOffset, pendingMs, position));
+            pendingOffset = Vector3.Zero;
+            pendingMs = 0;
         }
 
         private double UnacknowledgedMs()
@@ -258,9 +259,9 @@ namespace Marchland
                 sentPosition = view.Terrain.Slide(sentPosition, input.Offset);
                 unacknowledged[index] = new SentInput(input.Number, input.Offset, input.DurationMs, sentPosition);
             }
-            Vector3 corrected = view.Terrain.Slide(sentPosition, openOffset);
-            openOffset = Level(corrected - sentPosition);
-            error += position - corrected;
+            Vector3 corrected = view.Terrain.Slide(sentPosition, pendingOffset);
+            pendingOffset = Horizontal(corrected - sentPosition);
+            smoothingOffset += position - corrected;
             events.RaiseCorrected(Vector3.Distance(position, corrected));
             position = corrected;
         }
@@ -269,11 +270,12 @@ namespace Marchland
         {
             if (isPredicting)
             {
-                me.Show(position + error, heading, isRunning);
+                me.Show(position + smoothingOffset, heading, isRunning);
             }
             else
             {
-                me.Show(me.Interpolator.Position + error, me.Interpolator.Heading, me.Interpolator.IsMoving);
+                Interpolator interpolator = me.Interpolator;
+                me.Show(interpolator.Position + smoothingOffset, interpolator.Heading, interpolator.IsMoving);
             }
         }
 

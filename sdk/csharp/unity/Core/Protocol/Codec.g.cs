@@ -1326,6 +1326,9 @@ namespace Marchland.Protocol
                     case (8, WireType.Varint):
                         message.Revision = reader.ReadUInt32();
                         break;
+                    case (9, WireType.Varint):
+                        message.MaxMessageBytes = reader.ReadUInt32();
+                        break;
                     default:
                         reader.Skip(wireType);
                         break;
@@ -2040,10 +2043,10 @@ namespace Marchland.Protocol
                 writer.WriteTag(4, WireType.Varint);
                 writer.WriteBool(message.Stops);
             }
-            if (message.SeenTick != default)
+            if (message.LastReceivedTick != default)
             {
                 writer.WriteTag(5, WireType.Varint);
-                writer.WriteUInt64(message.SeenTick);
+                writer.WriteUInt64(message.LastReceivedTick);
             }
         }
 
@@ -2261,6 +2264,16 @@ namespace Marchland.Protocol
                 writer.WriteTag(15, WireType.Varint);
                 writer.WriteBool(message.WantsTicks);
             }
+            if (message.ClientId != default)
+            {
+                writer.WriteTag(16, WireType.Varint);
+                writer.WriteUInt64(message.ClientId);
+            }
+            if (message.IsResuming != default)
+            {
+                writer.WriteTag(17, WireType.Varint);
+                writer.WriteBool(message.IsResuming);
+            }
         }
 
         public static void WritePlay(ProtoWriter writer, Play message)
@@ -2390,6 +2403,7 @@ namespace Marchland.Protocol
             LoginRefusedReason.NotLoggedIn => "not_logged_in",
             LoginRefusedReason.Unavailable => "unavailable",
             LoginRefusedReason.NameDenied => "name_denied",
+            LoginRefusedReason.Replaced => "replaced",
             _ => "unspecified",
         };
 
@@ -2454,6 +2468,7 @@ namespace Marchland.Protocol
             RefusedReason.NotInChannel => "not_in_channel",
             RefusedReason.TooManyInstances => "too_many_instances",
             RefusedReason.OutcomeUnknown => "outcome_unknown",
+            RefusedReason.Superseded => "superseded",
             _ => "unspecified",
         };
 

@@ -188,6 +188,9 @@ namespace Marchland.Protocol
 
         /// <summary>The world's scripts do not allow a new account or character that name.</summary>
         NameDenied = 17,
+
+        /// <summary>The login <c>is_resuming</c>, and the player has meanwhile logged in on another client.</summary>
+        Replaced = 18,
     }
 
     /// <summary>The kinds of request.</summary>
@@ -419,6 +422,12 @@ namespace Marchland.Protocol
         /// No answer came from the node that runs chat and parties. The request may have been carried out.
         /// </summary>
         OutcomeUnknown = 59,
+
+        /// <summary>
+        /// Something later took the request's place: a move before a <c>go_to</c> had its route, or a second
+        /// <c>accept</c>.
+        /// </summary>
+        Superseded = 60,
     }
 
     /// <summary>Why a connection is closed.</summary>
@@ -645,13 +654,15 @@ namespace Marchland.Protocol
         /// <summary>The way that the player faces.</summary>
         public float Heading { get; set; }
 
-        /// <summary>True if the player stands still after this move.</summary>
+        /// <summary>
+        /// True if the player stands still after this move. With no offset, it leaves the heading and any route alone.
+        /// </summary>
         public bool Stops { get; set; }
 
         /// <summary>
         /// The last <c>tick</c> that the client had received. An input from before a teleport moves nothing.
         /// </summary>
-        public ulong SeenTick { get; set; }
+        public ulong LastReceivedTick { get; set; }
     }
 
     /// <summary>What a pet is to do.</summary>
@@ -919,6 +930,17 @@ namespace Marchland.Protocol
 
         /// <summary>Asks for the <c>tick</c> in every frame that changes the view. It takes 6 bytes.</summary>
         public bool WantsTicks { get; set; }
+
+        /// <summary>
+        /// A random number that stays the same from a player's login through every resume of it, or 0.
+        /// </summary>
+        public ulong ClientId { get; set; }
+
+        /// <summary>
+        /// True if the client is logging in again by itself, after a lost connection. The login is then refused as
+        /// REASON_REPLACED if the character is being played on an open connection with another <c>client_id</c>.
+        /// </summary>
+        public bool IsResuming { get; set; }
     }
 
     /// <summary>A choice of character.</summary>
@@ -1484,7 +1506,9 @@ namespace Marchland.Protocol
         /// <summary>By id.</summary>
         public Dictionary<string, Item> Items { get; } = new();
 
-        /// <summary>By id. None <c>has_button</c>, and <c>range_m</c> is 0 if it is the user's own reach.</summary>
+        /// <summary>
+        /// By id. Their <c>has_button</c> is always false, and <c>range_m</c> is 0 if it is the user's own reach.
+        /// </summary>
         public Dictionary<string, Ability> Abilities { get; } = new();
 
         /// <summary>By id.</summary>
@@ -1744,6 +1768,9 @@ namespace Marchland.Protocol
 
         /// <summary>The revision of this file that the server speaks.</summary>
         public uint Revision { get; set; }
+
+        /// <summary>The most bytes in one ClientMessage. A longer one ends the connection.</summary>
+        public uint MaxMessageBytes { get; set; }
     }
 
     /// <summary>One of an account's characters.</summary>

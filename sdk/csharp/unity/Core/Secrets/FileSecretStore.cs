@@ -20,42 +20,40 @@ namespace Marchland
         }
 
         /// <inheritdoc/>
-        public string? Load(string key)
+        public string? Get(string key)
         {
-            string path = PathOf(key);
-            return File.Exists(path) ? File.ReadAllText(path) : null;
+            // File.Exists would not do, since it is also false for a file that may not be read.
+            try
+            {
+                return File.ReadAllText(PathOf(key));
+            }
+            catch (IOException error) when (error is FileNotFoundException or DirectoryNotFoundException)
+            {
+                return null;
+            }
         }
 
         /// <inheritdoc/>
-        public void Save(string key, string secret)
+        public void Set(string key, string secret)
         {
             string path = PathOf(key);
             Directory.CreateDirectory(Path.GetDirectoryName(path));
             // The secret is written beside its file first, so that a crash cannot leave half of one.
-            string draft = $"{path}.{Guid.NewGuid():N}";
-            using (var file = new FileStream(draft, FileMode.CreateNew))
+            string tempPath = $"{path}.{Guid.NewGuid():N}";
+            try
             {
-                RestrictToOwner(draft);
-                file.Write(Encoding.UTF8.GetBytes(secret));
-                file.Flush(flushToDisk: true);
+                using (var file = new FileStream(tempPath, FileMode.CreateNew))
+                {
+                    RestrictToOwner(tempPath);
+                    file.Write(Encoding.UTF8.GetBytes(secret));
+                    file.Flush(flushToDisk: true);
+                }
+                // This throws if another program has stored a secret under the key meanwhile.
+                File.Move(tempPath, path);
             }
-            if (File.Exists(path))
+            finally
             {
-                File.Replace(draft, path, null);
-            }
-            else
-            {
-                File.Move(draft, path);
-            }
-        }
-
-        /// <inheritdoc/>
-        public void Remove(string key)
-        {
-            string path = PathOf(key);
-            if (File.Exists(path))
-            {
-                File.Delete(path);
+                File.Delete(tempPath);
             }
         }
 
@@ -69,7 +67,8 @@ namespace Marchland
         private string PathOf(string key)
         {
             using var sha256 = SHA256.Create();
-            return Path.Combine(folder ?? DefaultFolder(), Hex.Encode(sha256.ComputeHash(Encoding.UTF8.GetBytes(key))));
+            byte[] hash = sha256.ComputeHash(Encoding.UTF8.GetBytes(key));
+            return Path.Combine(folder ?? DefaultFolder(), Hex.Encode(hash));
         }
 
         // .NET Standard cannot set a file's mode. Unity goes without, since not all its platforms can link to libc.

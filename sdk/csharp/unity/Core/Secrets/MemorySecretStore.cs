@@ -10,12 +10,9 @@ namespace Marchland
         private readonly Dictionary<string, string> secrets = new();
 
         /// <inheritdoc/>
-        public string? Load(string key) => secrets.TryGetValue(key, out string secret) ? secret : null;
+        public string? Get(string key) => secrets.TryGetValue(key, out string secret) ? secret : null;
 
         /// <inheritdoc/>
-        public void Save(string key, string secret) => secrets[key] = secret;
-
-        /// <inheritdoc/>
-        public void Remove(string key) => secrets.Remove(key);
+        public void Set(string key, string secret) => secrets[key] = secret;
     }
 }

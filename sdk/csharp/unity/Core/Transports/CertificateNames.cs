@@ -19,20 +19,24 @@ namespace Marchland
         private const byte DnsNameTag = 0x82;
         private const byte AddressTag = 0x87;
 
-        public static bool Include(X509Certificate2 certificate, string host) =>
-            Include(certificate.Extensions[AlternativeNamesOid]?.RawData ?? Array.Empty<byte>(), host);
+        public static bool MatchesHost(X509Certificate2 certificate, string host) =>
+            MatchesHost(certificate.Extensions[AlternativeNamesOid]?.RawData ?? Array.Empty<byte>(), host);
 
         /// <summary>Takes the extension's value, which is one DER sequence of names.</summary>
-        public static bool Include(byte[] extension, string host)
+        public static bool MatchesHost(byte[] extension, string host)
         {
             var names = ReadElements(extension).SelectMany(sequence => ReadElements(sequence.Value));
-            return IPAddress.TryParse(host, out IPAddress address)
-                ? names.Any(name => name.Tag == AddressTag && name.Value.SequenceEqual(address.GetAddressBytes()))
-                : names.Any(name => name.Tag == DnsNameTag && Matches(Encoding.ASCII.GetString(name.Value), host));
+            if (IPAddress.TryParse(host, out IPAddress address))
+            {
+                return names.Any(name => name.Tag == AddressTag && name.Value.SequenceEqual(address.GetAddressBytes()));
+            }
+            return names
+                .Where(name => name.Tag == DnsNameTag)
+                .Any(name => MatchesDnsName(Encoding.ASCII.GetString(name.Value), host));
         }
 
         /// <summary>A name that begins with a star stands for any one label there.</summary>
-        private static bool Matches(string name, string host)
+        private static bool MatchesDnsName(string name, string host)
         {
             host = host.TrimEnd('.');
             int dot = host.IndexOf('.');
@@ -51,7 +55,11 @@ namespace Marchland
                 {
                     // The rest of this byte says how many bytes the length takes.
                     int lengthBytes = length - 0x80;
-                    length = bytes.Skip(position).Take(lengthBytes).Aggregate(0, (sum, next) => (sum << 8) | next);
+                    length = 0;
+                    foreach (byte next in bytes.Skip(position).Take(lengthBytes))
+                    {
+                        length = (length << 8) | next;
+                    }
                     position += lengthBytes;
                 }
                 if (length < 0 || length > bytes.Length - position)

@@ -29,7 +29,7 @@ namespace Marchland
         {
         }
 
-        protected static EndOfStreamException Closed() => new("The server closed the connection.");
+        protected static EndOfStreamException Closed() => new("the server closed the connection");
 
         protected static byte ReadByte(Stream input)
         {

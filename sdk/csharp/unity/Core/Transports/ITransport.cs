@@ -12,7 +12,7 @@ namespace Marchland
 
     /// <summary>
     /// One connection, which carries whole messages in order. The client polls it, from one thread. Disposing of it
-    /// closes the connection after what has been sent.
+    /// closes the connection after what has been sent, and does not wait for that.
     /// </summary>
     public interface ITransport : IDisposable
     {
@@ -28,6 +28,9 @@ namespace Marchland
 
         /// <summary>Sends a message once <see cref="IsOpen"/>, without waiting. It keeps no reference to it.</summary>
         void Send(ArraySegment<byte> message);
+
+        /// <summary>Waits briefly for what has been sent to leave the program. Only a logout calls for it.</summary>
+        void Flush();
 
         /// <summary>Takes the next message, if one has come. Its bytes are valid until the next call.</summary>
         bool TryReceive(out ArraySegment<byte> message);

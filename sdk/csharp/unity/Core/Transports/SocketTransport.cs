@@ -2,6 +2,7 @@
 
 #if !UNITY_WEBGL || UNITY_EDITOR
 using System;
+using System.Diagnostics;
 using System.IO;
 using System.Net;
 using System.Net.Security;
@@ -38,7 +39,7 @@ namespace Marchland
         private ByteBuffer inbox = new();
         private ByteBuffer outbox = new();
         private Socket? socket;
-        private bool isFlushed;
+        private bool isWriting;
         private volatile bool isDisposed;
         private volatile bool isOpen;
         private volatile Result? failure;
@@ -63,6 +64,23 @@ namespace Marchland
             {
                 framing.Write(message, outbox);
                 Monitor.PulseAll(gate);
+            }
+        }
+
+        public void Flush()
+        {
+            var elapsed = Stopwatch.StartNew();
+            lock (gate)
+            {
+                while ((outbox.Length > 0 || isWriting) && failure == null)
+                {
+                    int leftMs = FlushTimeoutMs - (int)elapsed.ElapsedMilliseconds;
+                    if (leftMs <= 0)
+                    {
+                        return;
+                    }
+                    Monitor.Wait(gate, leftMs);
+                }
             }
         }
 
@@ -99,12 +117,6 @@ namespace Marchland
                 }
                 framing.WriteClose(outbox);
                 Monitor.PulseAll(gate);
-                // The program may be about to exit, which would stop the writer before it had sent the logout.
-                bool isInTime = true;
-                while (!isFlushed && failure == null && isInTime)
-                {
-                    isInTime = Monitor.Wait(gate, FlushTimeoutMs);
-                }
             }
         }
 
@@ -135,10 +147,11 @@ namespace Marchland
         {
             try
             {
-                using Stream stream = Secure(new NetworkStream(Connect(), ownsSocket: true));
+                using Stream stream = WrapInTls(new NetworkStream(Connect(), ownsSocket: true));
                 var input = new BufferedStream(stream, ReadBufferBytes);
                 framing.Open(input, stream);
-                new Thread(() => RunWriter(stream)) { Name = "Marchland writer", IsBackground = true }.Start();
+                var writer = new Thread(() => RunWriter(stream)) { Name = "Marchland writer", IsBackground = true };
+                writer.Start();
                 isOpen = true;
                 var message = new ByteBuffer();
                 while (true)
@@ -192,7 +205,7 @@ namespace Marchland
             }
         }
 
-        private Stream Secure(NetworkStream stream)
+        private Stream WrapInTls(NetworkStream stream)
         {
             if (url.Scheme is not ("wss" or "tls"))
             {
@@ -246,30 +259,27 @@ namespace Marchland
             sending.Clear();
             lock (gate)
             {
+                isWriting = false;
+                Monitor.PulseAll(gate);
                 while (outbox.Length == 0 && !isDisposed && failure == null)
                 {
                     Monitor.Wait(gate);
                 }
                 (sending, outbox) = (outbox, sending);
-                if (sending.Length > 0 && failure == null)
-                {
-                    return true;
-                }
-                isFlushed = true;
-                Monitor.PulseAll(gate);
-                return false;
+                isWriting = sending.Length > 0 && failure == null;
+                return isWriting;
             }
         }
 
         private void Fail(Exception error)
         {
-            string cause = validator.Rejection ?? error.GetBaseException().Message;
+            string cause = validator.Rejection ?? Result.DetailOf(error.GetBaseException());
             string outcome = isOpen ? "was lost" : "could not be made";
             lock (gate)
             {
                 failure ??= error is InvalidDataException
                     ? Result.Unreadable(cause)
-                    : Result.Failure(Reasons.ConnectionFailed, $"The connection to {url.Authority} {outcome}: {cause}");
+                    : Result.Failure(Reasons.ConnectionFailed, $"the connection to {url.Authority} {outcome}: {cause}");
                 socket?.Close();
                 Monitor.PulseAll(gate);
             }

@@ -72,11 +72,11 @@ namespace Marchland
             List<string> response = ReadResponse(input);
             if (!response[0].StartsWith("HTTP/1.1 101", StringComparison.Ordinal))
             {
-                throw new IOException($"The server has no WebSocket at {url.AbsolutePath}: \"{response[0]}\".");
+                throw new IOException($"the server has no WebSocket at {url.AbsolutePath}: \"{response[0]}\"");
             }
             if (FindHeader(response, "Sec-WebSocket-Accept") != AcceptFor(key))
             {
-                throw new IOException("The server's Sec-WebSocket-Accept does not match the request.");
+                throw new IOException("the server's Sec-WebSocket-Accept does not match the request");
             }
         }
 
@@ -145,7 +145,7 @@ namespace Marchland
                     return lines;
                 }
             }
-            throw new IOException($"The server's HTTP headers are over {MaxResponseBytes} bytes long.");
+            throw new IOException($"the server's HTTP headers are over {MaxResponseBytes} bytes long");
         }
 
         private static string? FindHeader(List<string> response, string name)
