@@ -652,8 +652,8 @@
  * @property {Array<Character>} characters The one last played is first.
  * @property {number} maxCharacters How many it may have.
  * @property {Array<string>} ignored The names of the characters that it ignores.
- * @property {string} world The id of the world that it belongs to. Keep a secret under this, since one address may
- *   serve several in turn.
+ * @property {string} world The id of the world that it belongs to. One address may serve several in turn, each with its
+ *   own accounts.
  * @property {number} revision The revision of this file that the server speaks.
  * @property {number} maxMessageBytes The most bytes in one ClientMessage. A longer one ends the connection.
  */

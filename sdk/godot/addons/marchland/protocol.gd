@@ -3443,7 +3443,7 @@ class Account:
 	var max_characters: int
 	## The names of the characters that it ignores.
 	var ignored: Array[String]
-	## The id of the world that it belongs to. Keep a secret under this, since one address may serve several in turn.
+	## The id of the world that it belongs to. One address may serve several in turn, each with its own accounts.
 	var world: String
 	## The revision of this file that the server speaks.
 	var revision: int

@@ -1761,8 +1761,7 @@ namespace Marchland.Protocol
         public List<string> Ignored { get; } = new();
 
         /// <summary>
-        /// The id of the world that it belongs to. Keep a secret under this, since one address may serve several in
-        /// turn.
+        /// The id of the world that it belongs to. One address may serve several in turn, each with its own accounts.
         /// </summary>
         public string World { get; set; } = "";
 
