@@ -75,17 +75,16 @@ def finish(name, player):
 
 
 def speeds(frames, name):
-    """The time of each frame from the first, and the speed at which it drew the named player."""
+    """The speed at which each frame drew the named player."""
     for a, b in pairwise(frames):
         if name in a["positions"] and name in b["positions"] and b["ms"] > a["ms"]:
-            distance_m = math.dist(a["positions"][name], b["positions"][name])
-            yield b["ms"], distance_m * 1000 / (b["ms"] - a["ms"])
+            yield math.dist(a["positions"][name], b["positions"][name]) * 1000 / (b["ms"] - a["ms"])
 
 
-def stops(frames, name):
-    """How often the named player was drawn standing still between two frames of moving."""
-    is_moving = [speed > 0 for _, speed in speeds(frames, name)]
-    return sum(a and not b for a, b in pairwise(is_moving))
+def frozen_frames(frames, name):
+    """How many frames drew the named player standing still, between the start of its run and the end."""
+    moving = [index for index, speed in enumerate(speeds(frames, name)) if speed > 0]
+    return moving[-1] - moving[0] + 1 - len(moving)
 
 
 def main():
@@ -102,11 +101,10 @@ def main():
             f"{name}: {len(run.frames)} frames, moves on the first: {run.moves_on_first_frame}, "
             f"{run.border_crossings} border crossings, largest correction {run.largest_correction_m:.3f} m"
         )
-        for other in runs.keys() - {name}:
-            fastest = max(speed for _, speed in speeds(run.frames, other)) / RUN_SPEED_MPS
+        for other in sorted(runs.keys() - {name}):
+            fastest = max(speeds(run.frames, other)) / RUN_SPEED_MPS
             print(
-                f"  sees {other} at up to {fastest:.2f} times its run speed, and stop {stops(run.frames, other)} times; "
-                f"it really stopped {stops(runs[other].frames, other)} times"
+                f"  draws {other} at up to {fastest:.2f} of its speed, frozen in {frozen_frames(run.frames, other)} frames"
             )
 
 
