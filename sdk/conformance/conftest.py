@@ -36,9 +36,9 @@ def demo(tmp_path):
 def start_driver():
     with contextlib.ExitStack() as drivers:
 
-        def start(library, environment=None):
+        def start(library):
             build_once(library)
-            return drivers.enter_context(contextlib.closing(Driver(library, environment)))
+            return drivers.enter_context(contextlib.closing(Driver(library)))
 
         yield start
 

@@ -27,11 +27,11 @@ def build(library):
 
 
 class Driver:
-    def __init__(self, library, environment=None):
+    def __init__(self, library):
         with socket.create_server(("127.0.0.1", 0)) as listener:
             listener.settimeout(TIMEOUT_S)
             command = [*COMMANDS[library], str(listener.getsockname()[1])]
-            self.process = subprocess.Popen(command, env=os.environ | (environment or {}))
+            self.process = subprocess.Popen(command)
             self.socket, _ = listener.accept()
         self.socket.settimeout(TIMEOUT_S)
         self.lines = self.socket.makefile("rb")

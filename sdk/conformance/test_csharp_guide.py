@@ -10,17 +10,16 @@ import shutil
 import subprocess
 import sys
 import tarfile
-import textwrap
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from driver import SDK
+from guides import GUIDE_URL, code_blocks
 from servers import url
 
 ROOT = SDK.parent
 CSHARP = SDK / "csharp"
-GUIDE_URL = "ws://127.0.0.1:8080/ws"
 GUIDE_REPOSITORY = "https://example.com/marchland.git"
 # This only turns a hang into a failure.
 TIMEOUT_S = 600
@@ -28,11 +27,6 @@ PLATFORMS = {
     "desktop": "UNITY_5_3_OR_NEWER;UNITY_STANDALONE",
     "webgl": "UNITY_5_3_OR_NEWER;UNITY_WEBGL",
 }
-
-
-def blocks(language):
-    guide = (ROOT / "docs/csharp.md").read_text()
-    return [textwrap.dedent(code) for code in re.findall(rf"```{language}\n(.*?)\n *```", guide, re.DOTALL)]
 
 
 def run(*command, **options):
@@ -71,13 +65,13 @@ class Workspace:
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("dotnet"))
-    [install] = blocks("sh")
+    [install] = code_blocks("csharp.md", "sh")
     workspace.shell(install)
     return workspace
 
 
 def test_the_console_program_runs_to_the_gate_and_its_guest_comes_back(workspace, demo):
-    _, program, _ = blocks("csharp")
+    _, program, _ = code_blocks("csharp.md", "csharp")
     lines = workspace.run_program(program.replace(GUIDE_URL, url("ws", demo.http)))
     assert "I see Ada" in lines
     assert [line for line in lines if not line.startswith("I see ")] == ["Join: ok", "GoTo: ok"]
@@ -86,7 +80,7 @@ def test_the_console_program_runs_to_the_gate_and_its_guest_comes_back(workspace
 
 
 def test_the_custom_message_is_sent_and_read(workspace, server):
-    _, program, fragment = blocks("csharp")
+    _, program, fragment = code_blocks("csharp.md", "csharp")
     joining = program[: program.index("    var gate")].replace(GUIDE_URL, url("ws", server.http))
     lines = workspace.run_program(f"{joining}{fragment}\n}});")
     assert [line for line in lines if not line.startswith("I see ")] == ["Join: ok", "echo: 2", "SendCustom: ok"]
@@ -127,7 +121,7 @@ def unity_package(tmp_path_factory):
     run("git", "add", ".", cwd=repository)
     run("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-m", "Test", cwd=repository)
 
-    [line] = blocks("json")
+    [line] = code_blocks("csharp.md", "json")
     [(name, address)] = json.loads(f"{{{line}}}").items()
     assert address.startswith(f"{GUIDE_REPOSITORY}?")
     [path] = parse_qs(urlsplit(address).query)["path"]
@@ -164,7 +158,7 @@ def compile_project(package, folder, defines):
         references += [] if definition.get("noEngineReferences") else [engine]
         compile_assembly(folder / f"{definition['name']}.dll", root.rglob("*.cs"), references, defines)
 
-    (folder / "Game.cs").write_text(blocks("csharp")[0])
+    (folder / "Game.cs").write_text(code_blocks("csharp.md", "csharp")[0])
     scripts = [folder / "Game.cs", *package.glob("Samples~/*/*.cs"), CSHARP / "unity-tests/PlayMode.cs"]
     compile_assembly(folder / "Game.exe", scripts, list(folder.glob("*.dll")), defines)
     return folder / "Game.exe"

@@ -7,10 +7,8 @@ import textwrap
 
 import pytest
 from driver import SDK, TIMEOUT_S
+from guides import GUIDE_URL, code_blocks
 from servers import url
-
-DOCS = SDK.parent / "docs"
-DEFAULT_URL = "ws://127.0.0.1:8080/ws"
 
 MAIN_SCENE = """\
 [gd_scene format=3]
@@ -62,10 +60,6 @@ get_tree().quit()
 """
 
 
-def code_blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text(), re.DOTALL | re.MULTILINE)
-
-
 @pytest.fixture
 def project(tmp_path):
     """An empty project, after the guide's commands to install the addon."""
@@ -94,7 +88,7 @@ def test_the_godot_guide_moves_a_player_who_can_come_back(project, demo, flags, 
     for block in code_blocks("godot.md", "(?:gdscript|ini)"):
         # Each block begins with a comment that names its file.
         with (project / re.match(r"[#;] ([\w.]+)", block)[1]).open("a") as file:
-            file.write(block.replace(DEFAULT_URL, url("ws", demo.http)))
+            file.write(block.replace(GUIDE_URL, url("ws", demo.http)))
     (project / "player.gd").write_text(PLAYER)
     godot(project, "--import")
 
@@ -111,7 +105,7 @@ def test_the_godot_guide_moves_a_player_who_can_come_back(project, demo, flags, 
 
 
 def test_the_first_example_of_the_reference_runs_in_godot(project, demo):
-    example = code_blocks("clients.md", "gdscript")[0].replace(DEFAULT_URL, url("ws", demo.http))
+    example = code_blocks("clients.md", "gdscript")[0].replace(GUIDE_URL, url("ws", demo.http))
     body = textwrap.indent(example + AFTER_THE_FIRST_EXAMPLE, "    ")
     (project / "main.gd").write_text(f"extends Node3D\n\nfunc _ready():\n{body}")
     godot(project, "--import")

@@ -1,19 +1,18 @@
 """docs/typescript.md, followed as written, and the types of the package that it installs."""
 
 import os
-import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from driver import TIMEOUT_S
+from guides import code_blocks
 from playwright.sync_api import sync_playwright
 from servers import url
 
 ROOT = Path(__file__).resolve().parents[2]
-GUIDE = (ROOT / "docs/typescript.md").read_text(encoding="utf-8")
-PACKAGE, INSTALL, BOT, RUN_BOT, PAGE, PAGE_SCRIPT = re.findall(r"```\w+\n(.*?)```", GUIDE, re.DOTALL)
+PACKAGE, INSTALL, BOT, RUN_BOT, PAGE, PAGE_SCRIPT = code_blocks("typescript.md")
 # Keeps where the latest frame drew each name.
 RECORD_TEXTS = """
     const { reset, fillText } = CanvasRenderingContext2D.prototype;
